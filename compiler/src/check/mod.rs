@@ -1,0 +1,134 @@
+//! The second stage: names resolved, patterns checked, and tables laid out.
+
+mod fragments;
+mod shared;
+mod tool;
+
+use squeeze_ruleset::{MatcherId, Mode, SourceFile, Tables};
+
+use crate::diagnostic::{Checks, Code, Diagnostic, Errors, Place};
+use crate::pattern::{FileContext, Regex};
+use crate::syntax::{RuleFile, Text, parse};
+use crate::template::HOLES;
+
+/// The version of the rule language that this compiler reads.
+const FORMAT: u32 = 1;
+
+/// The patterns of one matcher, not yet built.
+pub(crate) struct MatcherPlan {
+    pub mode: Mode,
+    pub patterns: Vec<Regex>,
+    /// The patterns that the author wrote to win over those after them.
+    pub must_win: Vec<usize>,
+}
+
+/// Rules that are known to be well formed, ready for either back end.
+pub struct Checked {
+    pub(crate) sources: Vec<SourceFile>,
+    pub(crate) tables: Tables,
+    pub(crate) matchers: Vec<MatcherPlan>,
+    /// The pest source of each parser, and the place to blame for it.
+    pub(crate) grammars: Vec<(String, Place)>,
+}
+
+/// The tables in the making, and the errors so far.
+#[derive(Default)]
+struct Checker {
+    tables: Tables,
+    matchers: Vec<MatcherPlan>,
+    grammars: Vec<(String, Place)>,
+    diagnostics: Vec<Diagnostic>,
+    /// What has been named so far: the kind of thing, its name and its place.
+    names: std::collections::HashMap<(&'static str, String), Place>,
+}
+
+impl Checker {
+    /// Notes an error and goes on, so that one run reports as many as it can.
+    fn report<T>(&mut self, result: Checks<T>) -> Option<T> {
+        result.map_err(|diagnostic| self.diagnostics.push(*diagnostic)).ok()
+    }
+
+    fn error(&mut self, diagnostic: Box<Diagnostic>) {
+        self.report::<()>(Err(diagnostic));
+    }
+
+    fn matcher(&mut self, mode: Mode, patterns: Vec<Regex>) -> MatcherId {
+        self.matchers.push(MatcherPlan { mode, patterns, must_win: Vec::new() });
+        self.matchers.len() - 1
+    }
+
+    /// Claims a name, which goes into markers and listings and so has to be plain.
+    fn declare(&mut self, what: &'static str, file: &FileContext<'_>, name: &Text) {
+        let (value, place) = (name.get_ref(), file.place(name.span()));
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        if value.is_empty() || value.len() > 64 || !value.chars().all(is_plain) {
+            let message = format!("a {what} cannot have this name");
+            self.error(
+                Diagnostic::new(Code::Syntax, place.clone(), message)
+                    .help("use up to 64 lower-case letters, digits and hyphens"),
+            );
+        }
+        if let Some(first) = self.names.insert((what, value.clone()), place.clone()) {
+            self.error(
+                Diagnostic::new(
+                    Code::DuplicateId,
+                    place,
+                    format!("two {what}s are named `{value}`"),
+                )
+                .related(first, "first declared here")
+                .help("rename one of them"),
+            );
+        }
+    }
+
+    fn check_file(&mut self, file: &FileContext<'_>, syntax: &RuleFile) {
+        if let Some(format) = syntax.format.as_ref().filter(|it| *it.get_ref() != FORMAT) {
+            let message = format!("this squeeze reads rules of format {FORMAT}");
+            let place = file.place(format.span());
+            return self
+                .error(Diagnostic::new(Code::Syntax, place, message).help("upgrade squeeze"));
+        }
+        self.declare("rule", file, &syntax.id);
+        for (name, regex) in &syntax.holes {
+            self.report(file.regex(regex));
+            if HOLES.iter().any(|(built_in, _)| built_in == name) {
+                let message = format!("the hole `{name}` is built in");
+                let place = file.place(regex.span());
+                self.error(Diagnostic::new(Code::DuplicateId, place, message).help("rename yours"));
+            }
+        }
+        self.check_tool(file, syntax);
+        self.check_shared(file, syntax);
+        for test in &syntax.tests {
+            self.report(check_test(file, test));
+        }
+    }
+}
+
+fn check_test(file: &FileContext<'_>, test: &toml::Spanned<crate::Test>) -> Checks<()> {
+    let refuse = |message, help| {
+        Err(Diagnostic::new(Code::Conflict, file.place(test.span()), message).help(help))
+    };
+    let test = test.get_ref();
+    if [&test.capture, &test.file, &test.input].iter().filter(|it| it.is_some()).count() != 1 {
+        return refuse("a test needs one input", "give one of `input`, `file` and `capture`");
+    }
+    if test.keeps.is_empty() && test.drops.is_empty() && test.saves.is_none() && !test.unchanged {
+        return refuse("this test checks nothing", "add `keeps`, `drops`, `saves` or `unchanged`");
+    }
+    Ok(())
+}
+
+/// Parses and checks rule files. `known` names the rules of earlier libraries, which they may use.
+pub fn check(sources: Vec<SourceFile>, known: &[&str]) -> Result<Checked, Errors> {
+    let files = parse(&sources)?;
+    let mut checker = Checker::default();
+    for (index, (source, syntax)) in sources.iter().zip(&files).enumerate() {
+        checker
+            .check_file(&FileContext { index, text: &source.text, holes: &syntax.holes }, syntax);
+    }
+    checker.diagnostics.extend(fragments::check_uses(&files, known));
+    let Checker { tables, matchers, grammars, diagnostics, .. } = checker;
+    Errors::of(diagnostics, &sources)?;
+    Ok(Checked { sources, tables, matchers, grammars })
+}

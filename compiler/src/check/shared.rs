@@ -1,0 +1,158 @@
+//! Checking what a file adds for all output: signals, prefixes, templates, secrets and programs.
+
+use squeeze_ruleset::{
+    Class, Keyword, MatcherId, Mode, Prefix, Program, Secret, Shared, Signal, Tables, Variable,
+};
+
+use super::Checker;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::pattern::{FileContext, Regex};
+use crate::syntax::{self, Patterns, RuleFile};
+
+/// Shorter keywords would make the masker stop at nearly every word.
+const MIN_KEYWORD: usize = 2;
+
+impl Checker {
+    /// Adds a pattern to a matcher that all files share.
+    pub(super) fn share<T>(
+        &mut self,
+        table: impl Fn(&mut Tables) -> &mut Shared<T>,
+        mode: Mode,
+        regex: Regex,
+        entry: (usize, T),
+    ) {
+        let existing = table(&mut self.tables).matcher;
+        let matcher = existing.unwrap_or_else(|| self.matcher(mode, Vec::new()));
+        self.matchers[matcher].patterns.push(regex);
+        let shared = table(&mut self.tables);
+        shared.matcher = Some(matcher);
+        shared.entries.push(entry);
+    }
+
+    pub(super) fn check_shared(&mut self, file: &FileContext<'_>, syntax: &RuleFile) {
+        for signal in &syntax.signal {
+            self.signal(file, signal);
+        }
+        for prefix in &syntax.prefix {
+            for regex in self.non_empty_regexes(file, &prefix.regex) {
+                let entry = (file.index, Prefix { shown: prefix.shown });
+                self.share(|it| &mut it.prefixes, Mode::First, regex, entry);
+            }
+        }
+        for text in &syntax.templates.0 {
+            if let Some(pattern) = self.report(file.line_pattern(text)) {
+                let entry = (file.index, text.get_ref().clone());
+                self.share(|it| &mut it.templates, Mode::First, pattern.anchored(), entry);
+            }
+        }
+        for variable in &syntax.variable {
+            self.variable(file, variable);
+        }
+        for secret in &syntax.secret {
+            self.secret(file, secret);
+        }
+        for program in &syntax.program {
+            let program = Program {
+                commands: self.commands(file, &program.commands),
+                role: program.role,
+                value_flags: program.value_flags.clone(),
+                operands: program.operands,
+            };
+            self.tables.programs.push((file.index, program));
+        }
+    }
+
+    fn non_empty_regexes(&mut self, file: &FileContext<'_>, texts: &Patterns) -> Vec<Regex> {
+        let checked = texts.0.iter().filter_map(|text| self.report(file.non_empty_regex(text)));
+        checked.map(|(regex, _)| regex).collect()
+    }
+
+    fn signal(&mut self, file: &FileContext<'_>, signal: &syntax::Signal) {
+        self.declare("signal", file, &signal.name);
+        let decides =
+            |class: &Class| class.is_dropped() || class.is_runner() || *class == Class::Source;
+        if let Some(class) = signal.class.as_ref().filter(|it| decides(it.get_ref())) {
+            let message = "a signal applies to all output, so it can only rank lines";
+            self.error(
+                Diagnostic::new(Code::Conflict, file.place(class.span()), message)
+                    .help("give this class in a `[[line]]` of the tool's own rule"),
+            );
+        }
+        let entry = (file.index, self.tables.signals.len());
+        for text in &signal.patterns.0 {
+            if let Some(pattern) = self.report(file.line_pattern(text)) {
+                self.share(
+                    |it| &mut it.signal_patterns,
+                    Mode::Anywhere,
+                    pattern.unanchored(),
+                    entry,
+                );
+            }
+        }
+        let class = signal.class.as_ref().map(|it| *it.get_ref());
+        let name = signal.name.get_ref().clone();
+        self.tables.signals.push((file.index, Signal { name, class, suggests: signal.suggests }));
+    }
+
+    fn variable(&mut self, file: &FileContext<'_>, variable: &syntax::Variable) {
+        self.declare("variable", file, &variable.name);
+        for text in &variable.regex.0 {
+            let Some((regex, hir)) = self.report(file.non_empty_regex(text)) else { continue };
+            if !hir.properties().look_set().is_empty() {
+                let message = "a lexer cannot look around";
+                self.error(
+                    Diagnostic::new(Code::BadPattern, regex.place.clone(), message)
+                        .help("remove `^`, `$` and `\\b`; the longest match wins without them"),
+                );
+            }
+            self.tables.variables.push(Variable {
+                rule: file.index,
+                name: variable.name.get_ref().clone(),
+                regex: regex.text.clone(),
+                constant: variable.constant,
+            });
+            // No table refers to this matcher: it puts the pattern under the size limits.
+            self.matcher(Mode::Every, vec![regex]);
+        }
+    }
+
+    fn secret(&mut self, file: &FileContext<'_>, secret: &syntax::Secret) {
+        self.declare("secret", file, &secret.id);
+        for keyword in &secret.keywords.0 {
+            let (word, place) = (keyword.get_ref(), file.place(keyword.span()));
+            if !(MIN_KEYWORD..=64).contains(&word.len()) {
+                let message = format!("a keyword is {MIN_KEYWORD} to 64 bytes long");
+                let help = "give the fixed text that the secret, or `before`, starts with";
+                self.error(Diagnostic::new(Code::BadPattern, place, message).help(help));
+                continue;
+            }
+            let regex = Regex { text: format!("(?i){}", regex_syntax::escape(word)), place };
+            let entry =
+                (file.index, Keyword { secret: self.tables.secrets.len(), len: word.len() });
+            self.share(|it| &mut it.keywords, Mode::Anywhere, regex, entry);
+        }
+        let regexes = self.non_empty_regexes(file, &secret.regex);
+        let secret = Secret {
+            id: secret.id.get_ref().clone(),
+            word_start: secret.word_start,
+            before: self.optional_matcher(file, &secret.before, ""),
+            pattern: self.matcher(Mode::First, regexes),
+            after: self.optional_matcher(file, &secret.after, ""),
+            except: self.optional_matcher(file, &secret.except, "(?s:.)*?"),
+            entropy: secret.entropy,
+        };
+        self.tables.secrets.push(secret);
+    }
+
+    fn optional_matcher(
+        &mut self,
+        file: &FileContext<'_>,
+        texts: &Patterns,
+        skip: &str,
+    ) -> Option<MatcherId> {
+        let checked = texts.0.iter().filter_map(|text| self.report(file.regex(text)));
+        let regexes: Vec<Regex> =
+            checked.map(|(it, _)| Regex { text: format!("{skip}(?:{})", it.text), ..it }).collect();
+        (!regexes.is_empty()).then(|| self.matcher(Mode::First, regexes))
+    }
+}

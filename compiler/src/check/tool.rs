@@ -1,0 +1,238 @@
+//! Checking what a file says of a tool's output: its lines and blocks.
+
+use squeeze_ruleset::{Block, Class, Effect, Layout, Mode, Pattern, Production, Rule, Scope};
+use toml::Spanned;
+
+use super::Checker;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::grammar::check_grammar;
+use crate::pattern::{FileContext, LinePattern, Regex};
+use crate::syntax::{self, Patterns, RuleFile, Text};
+
+/// A block that never finds its end gives up after this many lines, unless it is source.
+const DEFAULT_MAX_LINES: usize = 2000;
+const MAX_LABEL: usize = 40;
+
+/// One pattern of a scope in the making.
+struct Entry {
+    regex: Regex,
+    pattern: Pattern,
+    must_win: bool,
+}
+
+/// The state of checking one file's lines and blocks.
+struct Tool<'a> {
+    checker: &'a mut Checker,
+    file: &'a FileContext<'a>,
+    labels: Vec<String>,
+    /// The file's own productions, then those made from its templates.
+    grammar: String,
+    /// The names of its own productions; `None` if its grammar is broken.
+    productions: Option<Vec<String>>,
+    serial: usize,
+}
+
+impl Checker {
+    pub(super) fn check_tool(&mut self, file: &FileContext<'_>, syntax: &RuleFile) {
+        let productions = match &syntax.grammar {
+            Some(grammar) => self.report(check_grammar(file, grammar)),
+            None => Some(Vec::new()),
+        };
+        let grammar = syntax.grammar.as_ref().map(|it| format!("{it}\n")).unwrap_or_default();
+        let commands = self.commands(file, &syntax.commands);
+        let mut tool =
+            Tool { checker: self, file, labels: Vec::new(), grammar, productions, serial: 0 };
+        for text in &syntax.detect.0 {
+            if let Some(pattern) = tool.checker.report(file.line_pattern(text)) {
+                tool.detect(&pattern);
+            }
+        }
+
+        let mut entries: Vec<Entry> = syntax.line.iter().flat_map(|it| tool.line(it)).collect();
+        let mut blocks = Vec::new();
+        for block in &syntax.block {
+            blocks.push(tool.block(block, blocks.len(), &mut entries));
+        }
+        entries.sort_by_key(|entry| entry.regex.place.span.start);
+        let is_runner = entries.iter().any(|entry| entry.pattern.class.is_runner());
+        let scope = (!entries.is_empty()).then(|| tool.scope(entries));
+
+        let Tool { labels, grammar, .. } = tool;
+        let parser = (!grammar.trim().is_empty()).then(|| {
+            let blamed = syntax.grammar.as_ref().unwrap_or(&syntax.id);
+            self.grammars.push((grammar, file.place(blamed.span())));
+            self.grammars.len() - 1
+        });
+        self.tables.rules.push(Rule {
+            id: syntax.id.get_ref().clone(),
+            commands,
+            output: syntax.output,
+            uses: syntax.uses.0.iter().map(|it| it.get_ref().clone()).collect(),
+            scope,
+            blocks,
+            labels,
+            parser,
+            is_runner,
+        });
+    }
+
+    pub(super) fn commands(&mut self, file: &FileContext<'_>, commands: &Patterns) -> Vec<String> {
+        for command in commands.0.iter().filter(|it| it.get_ref().trim().is_empty()) {
+            self.error(
+                Diagnostic::new(Code::BadPattern, file.place(command.span()), "an empty command")
+                    .help("name the program, as in `cargo test`"),
+            );
+        }
+        commands.0.iter().map(|it| it.get_ref().clone()).collect()
+    }
+}
+
+impl Tool<'_> {
+    fn conflict<T>(&mut self, at: &Spanned<T>, message: &str, help: &str) {
+        let place = self.file.place(at.span());
+        self.checker.error(Diagnostic::new(Code::Conflict, place, message).help(help));
+    }
+
+    fn detect(&mut self, pattern: &LinePattern) {
+        let meaning = (self.file.index, ());
+        self.checker.share(|it| &mut it.detect, Mode::Every, pattern.anchored(), meaning);
+    }
+
+    /// The index of a label. Dropped lines must have one, since their marker shows it.
+    fn label<T>(&mut self, owner: &Spanned<T>, label: &Option<Text>, drops: bool) -> Option<usize> {
+        let Some(label) = label else {
+            if drops {
+                let help = "say what goes, as in `label = \"passing tests\"`";
+                self.conflict(owner, "lines that are left out need a label for their marker", help);
+            }
+            return None;
+        };
+        let text = label.get_ref();
+        let is_plain = |c: char| c.is_alphanumeric() || " -'./".contains(c);
+        if text.trim().is_empty() || text.len() > MAX_LABEL || !text.chars().all(is_plain) {
+            let help = format!("use a few plain words, {MAX_LABEL} bytes at most");
+            self.conflict(label, "this label does not fit in a marker", &help);
+        }
+        Some(self.labels.iter().position(|it| it == text).unwrap_or_else(|| {
+            self.labels.push(text.clone());
+            self.labels.len() - 1
+        }))
+    }
+
+    /// An entry for each of `texts`, all with one meaning.
+    fn entries(&mut self, texts: &Patterns, meaning: &Pattern, detect: bool) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for text in &texts.0 {
+            let Some(parsed) = self.checker.report(self.file.line_pattern(text)) else { continue };
+            if detect {
+                self.detect(&parsed);
+            }
+            let mut pattern = Pattern { declared_at: self.file.line_of(text), ..meaning.clone() };
+            let fields: Vec<&str> = match (&pattern.production, &parsed.template) {
+                (Some(_), _) => self.productions.iter().flatten().map(String::as_str).collect(),
+                (None, template) => template.iter().flat_map(|it| it.fields()).collect(),
+            };
+            let groups = fields.contains(&"heading") && fields.contains(&"body");
+            let template = parsed.template.as_ref().filter(|_| !fields.is_empty());
+            if let Some(template) = template.filter(|_| pattern.production.is_none()) {
+                self.serial += 1;
+                let name = format!("template__{}", self.serial);
+                self.grammar += &template.peg(&name, &mut self.serial);
+                pattern.production = Some(Production { name, required: false });
+            }
+            if pattern.layout == Some(Layout::Grouped) && !groups && self.productions.is_some() {
+                let help = "name them, as in `{heading:path}:{body:text}`";
+                self.conflict(text, "this layout needs the fields `heading` and `body`", help);
+            }
+            entries.push(Entry { regex: parsed.anchored(), pattern, must_win: true });
+        }
+        entries
+    }
+
+    fn line(&mut self, table: &Spanned<syntax::Line>) -> Vec<Entry> {
+        let line = table.get_ref();
+        let label = self.label(table, &line.label, line.class.is_dropped());
+        let mut meaning = meaning(Effect::Classify, line.class, label);
+        meaning.layout = line.layout.as_ref().map(|it| *it.get_ref());
+        if let Some(layout) = line.layout.as_ref().filter(|_| line.class == Class::Source) {
+            self.conflict(layout, "source is shown verbatim", "remove the layout");
+        }
+        if let Some(parse) = &line.parse {
+            let name = parse.get_ref();
+            if let Some(known) = self.productions.as_ref().filter(|it| !it.contains(name)) {
+                let message = format!("unknown production `{name}`");
+                self.checker.error(
+                    Diagnostic::new(Code::BadGrammar, self.file.place(parse.span()), message)
+                        .help("declare it in this file's `grammar`")
+                        .suggest(name, known.iter().map(String::as_str)),
+                );
+            }
+            meaning.production = Some(Production { name: name.clone(), required: true });
+        }
+        self.entries(&line.patterns, &meaning, line.detect)
+    }
+
+    /// Checks a block, and adds the patterns that start it to `outer`.
+    fn block(
+        &mut self,
+        table: &Spanned<syntax::Block>,
+        index: usize,
+        outer: &mut Vec<Entry>,
+    ) -> Block {
+        let block = table.get_ref();
+        let ends = [&block.until, &block.end, &block.continues].iter().any(|it| !it.0.is_empty());
+        if !ends && block.max_lines.is_none() {
+            let help = "add `until`, `end`, `while` or `max-lines`";
+            self.conflict(table, "nothing ends this block", help);
+        }
+        let headline = if block.class == Class::Failure { Class::Error } else { block.class };
+        let start_class = block.start_class.unwrap_or(headline);
+        let end_class = block.end_class.unwrap_or(block.class);
+        let drops = [block.class, start_class, end_class].iter().any(|it| it.is_dropped());
+        let label = self.label(table, &block.label, drops);
+        let start = meaning(Effect::Open(index), start_class, label);
+        let mut body = meaning(Effect::Classify, block.class, label);
+        body.declared_at = self.file.line_of(&block.start.0[0]);
+        let before = Pattern { effect: Effect::CloseBefore, ..body.clone() };
+
+        let starts = self.entries(&block.start, &start, block.detect);
+        let mut inner = self.entries(&block.until, &before, false);
+        inner.extend(self.entries(
+            &block.end,
+            &meaning(Effect::CloseAfter, end_class, label),
+            false,
+        ));
+        inner.extend(block.line.iter().flat_map(|it| self.line(it)));
+        // A block's own start closes it, so that the next one opens.
+        inner.extend(starts.iter().map(|start| Entry {
+            regex: start.regex.clone(),
+            pattern: before.clone(),
+            must_win: false,
+        }));
+        inner.extend(self.entries(&block.continues, &body, false));
+        outer.extend(starts);
+
+        let unbounded = block.class == Class::Source || !block.continues.0.is_empty();
+        Block {
+            scope: self.scope(inner),
+            otherwise: if block.continues.0.is_empty() { body } else { before },
+            max_lines: block.max_lines.unwrap_or(if unbounded {
+                1 << 30
+            } else {
+                DEFAULT_MAX_LINES
+            }),
+        }
+    }
+
+    fn scope(&mut self, entries: Vec<Entry>) -> Scope {
+        let must_win = (0..entries.len()).filter(|&index| entries[index].must_win).collect();
+        let (regexes, patterns) = entries.into_iter().map(|it| (it.regex, it.pattern)).unzip();
+        let matcher = self.checker.matcher(Mode::First, regexes);
+        self.checker.matchers[matcher].must_win = must_win;
+        Scope { matcher, patterns }
+    }
+}
+
+fn meaning(effect: Effect, class: Class, label: Option<usize>) -> Pattern {
+    Pattern { effect, class, label, production: None, layout: None, declared_at: 0 }
+}

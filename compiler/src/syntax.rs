@@ -1,0 +1,253 @@
+//! The first stage: a rule file's TOML as typed values that remember where they stand.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use squeeze_ruleset::{Class, Kind, Layout, Role, SourceFile};
+use toml::Spanned;
+
+use crate::diagnostic::{Checks, Code, Diagnostic, Errors, Place};
+
+/// A string and its place in the file.
+pub(crate) type Text = Spanned<String>;
+
+/// One pattern or a list of them.
+#[derive(Debug, Default)]
+pub(crate) struct Patterns(pub Vec<Text>);
+
+/// The syntax of one rule file.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RuleFile {
+    pub(crate) format: Option<Spanned<u32>>,
+    pub(crate) id: Text,
+    /// What the rule keeps and drops, in a sentence.
+    pub about: String,
+    #[serde(default)]
+    pub(crate) commands: Patterns,
+    pub(crate) output: Option<Kind>,
+    #[serde(default)]
+    pub(crate) detect: Patterns,
+    #[serde(default, rename = "use")]
+    pub(crate) uses: Patterns,
+    #[serde(default)]
+    pub(crate) holes: BTreeMap<String, Text>,
+    pub(crate) grammar: Option<Text>,
+    #[serde(default)]
+    pub(crate) line: Vec<Spanned<Line>>,
+    #[serde(default)]
+    pub(crate) block: Vec<Spanned<Block>>,
+    #[serde(default)]
+    pub(crate) signal: Vec<Signal>,
+    #[serde(default)]
+    pub(crate) prefix: Vec<Prefix>,
+    #[serde(default)]
+    pub(crate) variable: Vec<Variable>,
+    #[serde(default)]
+    pub(crate) templates: Patterns,
+    #[serde(default)]
+    pub(crate) secret: Vec<Secret>,
+    #[serde(default)]
+    pub(crate) program: Vec<Program>,
+    /// The inline tests.
+    #[serde(default, rename = "test")]
+    pub tests: Vec<Spanned<Test>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Line {
+    #[serde(rename = "match")]
+    pub patterns: Patterns,
+    pub class: Class,
+    pub label: Option<Text>,
+    #[serde(default)]
+    pub detect: bool,
+    pub parse: Option<Text>,
+    pub layout: Option<Spanned<Layout>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Block {
+    pub start: Patterns,
+    #[serde(default)]
+    pub until: Patterns,
+    #[serde(default)]
+    pub end: Patterns,
+    #[serde(default, rename = "while")]
+    pub continues: Patterns,
+    pub class: Class,
+    pub start_class: Option<Class>,
+    pub end_class: Option<Class>,
+    pub label: Option<Text>,
+    #[serde(default)]
+    pub detect: bool,
+    pub max_lines: Option<usize>,
+    #[serde(default)]
+    pub line: Vec<Spanned<Line>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Signal {
+    pub name: Text,
+    #[serde(rename = "match")]
+    pub patterns: Patterns,
+    pub class: Option<Spanned<Class>>,
+    pub suggests: Option<Kind>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Prefix {
+    pub regex: Patterns,
+    #[serde(default)]
+    pub shown: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Variable {
+    pub name: Text,
+    pub regex: Patterns,
+    #[serde(default)]
+    pub constant: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Secret {
+    pub id: Text,
+    pub keywords: Patterns,
+    #[serde(default)]
+    pub word_start: bool,
+    #[serde(default)]
+    pub before: Patterns,
+    pub regex: Patterns,
+    #[serde(default)]
+    pub after: Patterns,
+    #[serde(default)]
+    pub except: Patterns,
+    #[serde(default)]
+    pub entropy: f32,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Program {
+    pub commands: Patterns,
+    pub role: Option<Role>,
+    #[serde(default)]
+    pub value_flags: Vec<String>,
+    #[serde(default)]
+    pub operands: usize,
+}
+
+/// An inline test: some output, and what must be true of it once shrunk.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Test {
+    /// The name of one of squeeze's own captures.
+    pub capture: Option<String>,
+    /// A file of output, relative to the rule file.
+    pub file: Option<String>,
+    /// The output itself.
+    pub input: Option<String>,
+    /// The command that printed it, if not the capture's own.
+    pub command: Option<String>,
+    /// A budget in tokens, in place of the default.
+    pub budget: Option<usize>,
+    /// Text that must be in the result.
+    #[serde(default)]
+    pub keeps: Vec<String>,
+    /// Text of the input that must not be in the result.
+    #[serde(default)]
+    pub drops: Vec<String>,
+    /// The least percentage of tokens saved.
+    pub saves: Option<u8>,
+    /// Whether the result must equal the input.
+    #[serde(default)]
+    pub unchanged: bool,
+}
+
+enum OneOrMany {
+    One(String),
+    Many(Vec<Text>),
+}
+
+impl<'de> Deserialize<'de> for OneOrMany {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> Visitor<'de> for Either {
+            type Value = OneOrMany;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string or a list of strings")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<OneOrMany, E> {
+                Ok(OneOrMany::One(text.to_owned()))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<OneOrMany, A::Error> {
+                let texts = Vec::deserialize(de::value::SeqAccessDeserializer::new(items))?;
+                if texts.is_empty() {
+                    return Err(de::Error::invalid_length(0, &"at least one string"));
+                }
+                Ok(OneOrMany::Many(texts))
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
+}
+
+impl<'de> Deserialize<'de> for Patterns {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Spanned::<OneOrMany>::deserialize(deserializer)?;
+        let span = value.span();
+        Ok(Self(match value.into_inner() {
+            OneOrMany::One(text) => vec![Spanned::new(span, text)],
+            OneOrMany::Many(texts) => texts,
+        }))
+    }
+}
+
+/// Parses each file, reporting the first error of every file that has one.
+pub fn parse(sources: &[SourceFile]) -> Result<Vec<RuleFile>, Errors> {
+    let (mut files, mut diagnostics) = (Vec::new(), Vec::new());
+    for (file, source) in sources.iter().enumerate() {
+        match parse_file(file, &source.text) {
+            Ok(parsed) => files.push(parsed),
+            Err(diagnostic) => diagnostics.push(*diagnostic),
+        }
+    }
+    Errors::of(diagnostics, sources).map(|()| files)
+}
+
+fn parse_file(file: usize, text: &str) -> Checks<RuleFile> {
+    toml::from_str(text).map_err(|error| {
+        let place = Place { file, span: error.span().unwrap_or(0..0) };
+        let message = error.message();
+        // serde words these as "unknown field `a`, expected one of `b`, `c`".
+        let mut names = message.split('`').skip(1).step_by(2);
+        let unknown = [("unknown field", "key"), ("unknown variant", "value")]
+            .into_iter()
+            .find(|(start, _)| message.starts_with(start));
+        match (unknown, names.next()) {
+            (Some((_, what)), Some(wrong)) => {
+                Diagnostic::new(Code::UnknownKey, place, format!("unknown {what} `{wrong}`"))
+                    .suggest(wrong, names)
+            }
+            (None, Some(key)) if message.starts_with("missing field") => {
+                Diagnostic::new(Code::Syntax, place, format!("missing key `{key}`"))
+                    .help(format!("add `{key} = ...` to this table"))
+            }
+            _ if message.contains("escape") => Diagnostic::new(Code::Syntax, place, message)
+                .help("put a pattern with backslashes in 'single quotes'"),
+            _ => Diagnostic::new(Code::Syntax, place, message),
+        }
+    })
+}

@@ -1,0 +1,131 @@
+//! `squeeze apply`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use squeeze_engine::{Budget, Engine, Fidelity, Kind, MIN_BUDGET, Options, count_tokens};
+
+use crate::input::Input;
+use crate::load::RuleOptions;
+use crate::{home, say};
+
+#[derive(clap::Args)]
+pub struct Apply {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    about: AboutOutput,
+    /// The most o200k_base tokens to print, or `none` [default: 4000 for logs and JSON]
+    #[arg(long, value_name = "N|none", env = "SQUEEZE_BUDGET", value_parser = parse_budget)]
+    budget: Option<Budget>,
+    /// What you are looking for
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    query: Option<String>,
+    /// How much may go without a budget forcing it
+    #[arg(long, env = "SQUEEZE_FIDELITY", default_value = "balanced")]
+    fidelity: FidelityName,
+    #[command(flatten)]
+    rules: RuleOptions,
+    /// Show and store secrets as they are
+    #[arg(long)]
+    no_redact: bool,
+    /// Print {"text", "id", "rules", "tokens_in", "tokens_out"}
+    #[arg(long)]
+    json: bool,
+}
+
+/// What the caller knows of an output.
+#[derive(clap::Args)]
+pub struct AboutOutput {
+    /// The command that printed the output
+    #[arg(long, value_name = "CMD")]
+    command: Option<String>,
+    /// How that command exited
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    exit_code: Option<i32>,
+    /// What the output is
+    #[arg(long, default_value = "auto")]
+    kind: KindName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KindName {
+    Auto,
+    Log,
+    Json,
+    Code,
+    Diff,
+    Prose,
+    Listing,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FidelityName {
+    /// No line goes, and there is no default budget
+    Lossless,
+    /// Recognised noise and identical repeats go
+    Balanced,
+    /// Lines of mere information go too
+    Aggressive,
+}
+
+fn parse_budget(text: &str) -> Result<Budget, String> {
+    match text.parse() {
+        Ok(tokens @ MIN_BUDGET..) => Ok(Budget::Tokens(tokens)),
+        Err(_) if text == "none" => Ok(Budget::Unlimited),
+        _ => Err(format!("give a number of tokens, {MIN_BUDGET} or more, or `none`")),
+    }
+}
+
+impl AboutOutput {
+    pub fn options(self) -> Options {
+        let kind = match self.kind {
+            KindName::Auto => None,
+            KindName::Log => Some(Kind::Log),
+            KindName::Json => Some(Kind::Json),
+            KindName::Code => Some(Kind::Code),
+            KindName::Diff => Some(Kind::Diff),
+            KindName::Prose => Some(Kind::Prose),
+            KindName::Listing => Some(Kind::Listing),
+        };
+        Options { command: self.command, exit_code: self.exit_code, kind, ..Options::default() }
+    }
+}
+
+impl Apply {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let options = Options {
+            budget: self.budget.unwrap_or_default(),
+            query: self.query,
+            fidelity: match self.fidelity {
+                FidelityName::Lossless => Fidelity::Lossless,
+                FidelityName::Balanced => Fidelity::Balanced,
+                FidelityName::Aggressive => Fidelity::Aggressive,
+            },
+            no_redact: self.no_redact,
+            count_input: self.json,
+            ..self.about.options()
+        };
+        let (rules, store) = (self.rules.load()?, home::store());
+        let mut text = Vec::new();
+        let shrunk: &mut dyn Write = if self.json { &mut text } else { out };
+        let report = Engine::new(&rules, &store).apply(self.input.open()?, shrunk, &options)?;
+        if let Some(cause) = &report.store_error {
+            say(format_args!("squeeze: nothing was left out: cannot store the original: {cause}"));
+        }
+        if let Some(tokens_in) = report.tokens_in {
+            let json = serde_json::json!({
+                "text": String::from_utf8_lossy(&text),
+                "id": report.id,
+                "kind": report.kind,
+                "rules": report.rules,
+                "tokens_in": tokens_in.tokens,
+                "tokens_in_estimated": tokens_in.is_estimate,
+                "tokens_out": count_tokens(&text),
+            });
+            writeln!(out, "{json}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! `squeeze expand`.
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+use squeeze_engine::{Selection, expand};
+
+use crate::home;
+
+#[derive(clap::Args)]
+pub struct Expand {
+    /// The id in the closing marker
+    id: String,
+    /// Only these lines, counting from 1: `A-B`, `A-` or `A`
+    #[arg(long, value_name = "A-B", value_parser = parse_range)]
+    lines: Option<RangeInclusive<u64>>,
+    /// Only these bytes, counting from 1
+    #[arg(long, value_name = "A-B", value_parser = parse_range, conflicts_with_all = ["lines", "grep"])]
+    bytes: Option<RangeInclusive<u64>>,
+    /// Only lines that match this regular expression, with their numbers
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    grep: Option<String>,
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), if last.is_empty() { Ok(u64::MAX) } else { last.parse() }) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => {
+            Err("give a range such as 10-25, from 1 up and with the lower number first".to_owned())
+        }
+    }
+}
+
+impl Expand {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let selection = Selection { lines: self.lines, bytes: self.bytes, grep: self.grep };
+        Ok(expand(&home::store(), &self.id.parse()?, &selection, out)?)
+    }
+}

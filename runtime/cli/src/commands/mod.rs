@@ -1,0 +1,42 @@
+//! One module per subcommand.
+
+mod apply;
+mod expand;
+mod redact;
+mod rules;
+
+use std::io::Write;
+
+use anyhow::Result;
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Passed,
+    Failed,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Shrink a tool's output
+    Apply(apply::Apply),
+    /// Print what was left out
+    Expand(expand::Expand),
+    /// Mask secrets, and change nothing else
+    Redact(redact::Redact),
+    /// List, check and test rules
+    #[command(subcommand)]
+    Rules(rules::Rules),
+}
+
+impl Command {
+    pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
+        match self {
+            Self::Apply(apply) => apply.run(out)?,
+            Self::Expand(expand) => expand.run(out)?,
+            Self::Redact(redact) => redact.run(out)?,
+            Self::Rules(rules) => return rules.run(out),
+        }
+        Ok(Verdict::Passed)
+    }
+}

@@ -1,0 +1,29 @@
+//! Where squeeze keeps its state, and the user's own settings and rules.
+
+use std::env;
+use std::path::PathBuf;
+
+use etcetera::BaseStrategy;
+use squeeze_engine::{DiskStore, Limits};
+
+fn moved() -> Option<PathBuf> {
+    env::var_os("SQUEEZE_HOME").filter(|it| !it.is_empty()).map(PathBuf::from)
+}
+
+/// The folder of what the user writes; `None` if there is no home folder.
+pub fn config() -> Option<PathBuf> {
+    moved().or_else(|| Some(etcetera::choose_base_strategy().ok()?.config_dir().join("squeeze")))
+}
+
+/// The folder of what squeeze writes; `None` if there is no home folder.
+pub fn state() -> Option<PathBuf> {
+    moved().or_else(|| {
+        let folders = etcetera::choose_base_strategy().ok()?;
+        Some(folders.state_dir().unwrap_or_else(|| folders.cache_dir()).join("squeeze"))
+    })
+}
+
+/// The store of originals.
+pub fn store() -> DiskStore {
+    DiskStore::new(state().map(|it| it.join("store")), Limits::default())
+}

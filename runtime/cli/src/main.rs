@@ -1,0 +1,56 @@
+//! The `squeeze` command.
+
+mod commands;
+mod home;
+mod input;
+mod load;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Shrinks tool output for coding agents: keeps what the next step needs, marks what it leaves
+/// out, and gives it back on request.
+#[derive(Parser)]
+#[command(name = "squeeze", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo test 2>&1 | squeeze apply
+  squeeze apply ci.log --budget 1000
+  squeeze expand 3f2a91c4d07e --lines 2-40";
+
+/// A check failed, or an id is unknown.
+const FAILED: u8 = 1;
+/// Bad usage or bad input.
+const REFUSED: u8 = 2;
+
+fn main() -> ExitCode {
+    let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let result = Arguments::parse().command.run(&mut out);
+    let error = match result.and_then(|passed| Ok(out.flush().map(|()| passed)?)) {
+        Ok(commands::Verdict::Passed) => return ExitCode::SUCCESS,
+        Ok(commands::Verdict::Failed) => return ExitCode::from(FAILED),
+        Err(error) => error,
+    };
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if causes.any(|cause| cause.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    match error.downcast_ref::<squeeze_compiler::Errors>() {
+        Some(report) => say(report),
+        None => say(format_args!("squeeze: {error:#}")),
+    }
+    let is_unknown_id = matches!(error.downcast_ref(), Some(squeeze_engine::Error::UnknownId(_)));
+    ExitCode::from(if is_unknown_id { FAILED } else { REFUSED })
+}
+
+/// Prints a line on standard error. Unlike `eprintln!`, it survives a closed pipe.
+fn say(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}

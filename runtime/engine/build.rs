@@ -1,0 +1,47 @@
+//! Lays out the o200k_base vocabulary and its splitting pattern as tables that need no loading.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use regex_automata::dfa::{StartKind, dense};
+
+#[path = "src/tokens/slot.rs"]
+mod slot;
+
+/// The ranks below this are ordinary tokens.
+const VOCABULARY: u32 = 199_998;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let tokenizer = tiktoken_rs::o200k_base()?;
+    let mut slots = vec![0_u64; slot::SLOTS];
+    let mut bytes = Vec::new();
+    for rank in 0..VOCABULARY {
+        let token = tokenizer.decode_bytes(&[rank])?;
+        let (mut index, tag) = slot::locate(&token);
+        while slots[index] != 0 {
+            index = (index + 1) % slot::SLOTS;
+        }
+        slots[index] = slot::Slot { tag, rank, start: bytes.len(), len: token.len() }.pack();
+        bytes.extend(token);
+    }
+    let slots: Vec<u8> = slots.into_iter().flat_map(u64::to_le_bytes).collect();
+    fs::write(out.join("slots.bin"), slots)?;
+    fs::write(out.join("tokens.bin"), bytes)?;
+
+    // A DFA cannot look ahead, so the counter handles `\s+(?!\S)` itself, as pattern 1.
+    let words = tiktoken_rs::O200K_BASE_PAT_STR
+        .strip_suffix(r"|\s+(?!\S)|\s+")
+        .ok_or("the o200k_base pattern has changed")?;
+    let splitter = dense::Builder::new()
+        .configure(dense::Config::new().start_kind(StartKind::Anchored))
+        .build_many(&[words, r"\s+"])?;
+    let (splitter, padding) = match env::var("CARGO_CFG_TARGET_ENDIAN")?.as_str() {
+        "big" => splitter.to_bytes_big_endian(),
+        _ => splitter.to_bytes_little_endian(),
+    };
+    Ok(fs::write(out.join("splitter.bin"), &splitter[padding..])?)
+}

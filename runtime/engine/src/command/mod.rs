@@ -1,0 +1,156 @@
+//! Which rules a command line selects, and what kind of output it promises.
+
+mod shell;
+
+use squeeze_ruleset::{Kind, Role, RuleId, RuleSet};
+use wildmatch::WildMatch;
+
+use shell::Words;
+
+/// How many wrappers and shells deep a command is followed.
+const MAX_WRAPPERS: usize = 8;
+
+/// What a command line says about its output.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selected {
+    /// The rules of its commands; of one command's, the most specific first.
+    pub rules: Vec<RuleId>,
+    /// The most delicate kind that any of them prints.
+    pub kind: Option<Kind>,
+    /// Whether it also runs something that may print anything.
+    pub has_unknown: bool,
+}
+
+impl Selected {
+    /// Reads a command line. One that does not parse selects nothing.
+    pub fn by(rules: &RuleSet, script: &str) -> Self {
+        let mut selected = Self::default();
+        selected.add_script(rules, script, 0);
+        selected
+    }
+
+    fn add_script(&mut self, rules: &RuleSet, script: &str, depth: usize) {
+        let Some(pipelines) = shell::pipelines(script) else {
+            return self.has_unknown = true;
+        };
+        for stages in pipelines {
+            // A filter keeps the rules of what it reads; any other program writes its own output.
+            let is_filter =
+                |words: &Words| role(rules, words).is_some_and(|it| it.0 == Role::Filter);
+            let last = stages.iter().rposition(|words| !is_filter(words)).unwrap_or(0);
+            let Some(words) = stages.get(last) else { continue };
+            let known_before = self.rules.len();
+            self.add_command(rules, words, depth);
+            if self.rules.len() == known_before {
+                let mut upstream = Self::default();
+                stages[..last].iter().for_each(|words| upstream.add_command(rules, words, depth));
+                self.kind = self.kind.max(upstream.kind.filter(|kind| *kind > Kind::Json));
+            }
+        }
+    }
+
+    fn add_command(&mut self, rules: &RuleSet, words: &[String], depth: usize) {
+        if words.is_empty() || depth > MAX_WRAPPERS {
+            return;
+        }
+        let value_flags = value_flags(rules, words);
+        let mut matched: Vec<(usize, RuleId)> = Vec::new();
+        for rule in rules.rules() {
+            let patterns = rule.rule.commands.iter();
+            let fits =
+                patterns.filter(|it| match_command(it, words, &value_flags, false).is_some());
+            matched
+                .extend(fits.map(|it| it.split_whitespace().count()).max().map(|it| (it, rule.id)));
+        }
+        matched.sort_by_key(|&(words, _)| std::cmp::Reverse(words));
+        self.rules.extend(matched.iter().map(|it| it.1));
+        match role(rules, words) {
+            Some((Role::Wrapper, rest)) if !rest.is_empty() => {
+                return self.add_command(rules, rest, depth + 1);
+            }
+            Some((Role::Shell, [script, ..])) => return self.add_script(rules, script, depth + 1),
+            _ => {}
+        }
+        let most_specific = matched.iter().take_while(|it| it.0 == matched[0].0);
+        let kind = most_specific.filter_map(|it| rules.rule(it.1).rule.output).max();
+        self.kind = self.kind.max(kind);
+        self.has_unknown |= matched.is_empty();
+    }
+}
+
+fn value_flags<'r>(rules: &'r RuleSet, words: &[String]) -> Vec<&'r str> {
+    let is_about = |pattern: &String| {
+        pattern.split_whitespace().next().is_some_and(|name| glob(name, program_name(&words[0])))
+    };
+    let programs = rules.programs().filter(|program| program.commands.iter().any(is_about));
+    programs.flat_map(|program| &program.value_flags).map(String::as_str).collect()
+}
+
+/// The role of the program that `words` run, and the words that it acts on.
+fn role<'w>(rules: &RuleSet, words: &'w [String]) -> Option<(Role, &'w [String])> {
+    words.first()?;
+    let value_flags = value_flags(rules, words);
+    rules.programs().find_map(|program| {
+        let role = program.role?;
+        let mut patterns = program.commands.iter();
+        let mut at = patterns.find_map(|it| match_command(it, words, &value_flags, true))?;
+        for _ in 0..program.operands {
+            at = next_operand(words, at, &value_flags) + 1;
+        }
+        at = next_operand(words, at, &value_flags);
+        while role == Role::Wrapper && words.get(at).is_some_and(|word| word.contains('=')) {
+            at += 1;
+        }
+        Some((role, words.get(at..).unwrap_or_default()))
+    })
+}
+
+/// Where `words` go on after `pattern`, if they fit it.
+///
+/// The pattern's plain words must be the first operands. Its flags may stand anywhere, or with
+/// `leading_flags`, anywhere before the next operand.
+fn match_command(
+    pattern: &str,
+    words: &[String],
+    value_flags: &[&str],
+    leading_flags: bool,
+) -> Option<usize> {
+    let mut parts = pattern.split_whitespace();
+    if !glob(parts.next()?, program_name(&words[0])) {
+        return None;
+    }
+    let mut at = 1;
+    for part in parts {
+        let operand = next_operand(words, at, value_flags);
+        if !part.starts_with('-') {
+            words.get(operand).filter(|word| glob(part, word))?;
+            at = operand + 1;
+        } else if leading_flags {
+            at += 1 + words.get(at..operand)?.iter().position(|word| glob(part, word))?;
+        } else {
+            words.iter().find(|word| glob(part, word))?;
+        }
+    }
+    Some(at)
+}
+
+/// The index of the first word from `at` that is neither a flag nor a flag's value.
+fn next_operand(words: &[String], mut at: usize, value_flags: &[&str]) -> usize {
+    while let Some(word) = words.get(at).filter(|it| it.starts_with(['-', '+']) && it.len() > 1) {
+        at += if value_flags.contains(&word.as_str()) { 2 } else { 1 };
+    }
+    at.min(words.len())
+}
+
+fn program_name(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    [".exe", ".cmd", ".bat"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name)
+}
+
+fn glob(pattern: &str, word: &str) -> bool {
+    if pattern.contains(['*', '?']) {
+        WildMatch::new(pattern).matches(word)
+    } else {
+        pattern == word
+    }
+}

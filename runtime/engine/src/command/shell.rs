@@ -1,0 +1,113 @@
+//! A shell script as the pipelines that it runs.
+
+use brush_parser::ast::{
+    Command, CommandPrefixOrSuffixItem, CompoundCommand, CompoundList, IoFileRedirectKind,
+    IoRedirect, SimpleCommand,
+};
+use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str, unquote_str};
+
+/// A longer script is not read.
+const MAX_SCRIPT: usize = 256 << 10;
+/// The parser recurses and backtracks, so a script that nests deeper is not read.
+const MAX_NESTING: usize = 8;
+/// The most compound commands and substitutions in a script, however they nest.
+const MAX_COMPOUNDS: usize = 64;
+
+/// The words of one command, unquoted, without assignments and redirections.
+pub(super) type Words = Vec<String>;
+
+/// The pipelines of `script` that print to the terminal, or `None` if it cannot be read.
+pub(super) fn pipelines(script: &str) -> Option<Vec<Vec<Words>>> {
+    if script.len() > MAX_SCRIPT
+        || script.matches("$(").chain(script.matches("${")).count() > MAX_COMPOUNDS
+    {
+        return None;
+    }
+    let options = ParserOptions::default();
+    let tokens = uncached_tokenize_str(script, &options.tokenizer_options()).ok()?;
+    let (mut depth, mut compounds) = (0_usize, 0);
+    for token in &tokens {
+        match token.to_str() {
+            "(" | "{" | "if" | "do" | "case" | "[[" => {
+                (depth, compounds) = (depth + 1, compounds + 1)
+            }
+            ")" | "}" | "fi" | "done" | "esac" | "]]" => depth = depth.saturating_sub(1),
+            "!" | "coproc" => compounds += 1,
+            _ => {}
+        }
+        if depth > MAX_NESTING || compounds > MAX_COMPOUNDS {
+            return None;
+        }
+    }
+    let mut found = Vec::new();
+    for list in &parse_tokens(&tokens, &options).ok()?.complete_commands {
+        collect(list, &mut found);
+    }
+    Some(found)
+}
+
+fn collect(list: &CompoundList, found: &mut Vec<Vec<Words>>) {
+    for (_, pipeline) in list.0.iter().flat_map(|item| item.0.iter()) {
+        let mut stages = Vec::new();
+        for command in &pipeline.seq {
+            match command {
+                Command::Simple(simple) if writes_to_file(simple) => stages.clear(),
+                Command::Simple(simple) => stages.push(words(simple)),
+                Command::Compound(compound, _) => {
+                    bodies(compound).into_iter().for_each(|body| collect(body, found));
+                }
+                Command::Function(function) => {
+                    bodies(&function.body.0).into_iter().for_each(|body| collect(body, found));
+                }
+                Command::ExtendedTest(..) => {}
+            }
+        }
+        found.push(stages);
+    }
+}
+
+fn bodies(compound: &CompoundCommand) -> Vec<&CompoundList> {
+    match compound {
+        CompoundCommand::BraceGroup(group) => vec![&group.list],
+        CompoundCommand::Subshell(subshell) => vec![&subshell.list],
+        CompoundCommand::ForClause(clause) => vec![&clause.body.list],
+        CompoundCommand::ArithmeticForClause(clause) => vec![&clause.body.list],
+        CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+            vec![&clause.0, &clause.1.list]
+        }
+        CompoundCommand::IfClause(clause) => {
+            let elses = clause.elses.iter().flatten().map(|it| &it.body);
+            [&clause.condition, &clause.then].into_iter().chain(elses).collect()
+        }
+        CompoundCommand::CaseClause(clause) => clause.cases.iter().flat_map(|it| &it.cmd).collect(),
+        CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => Vec::new(),
+    }
+}
+
+fn arguments(command: &SimpleCommand) -> impl Iterator<Item = &CommandPrefixOrSuffixItem> {
+    command.suffix.iter().flat_map(|suffix| &suffix.0)
+}
+
+/// Whether the output goes into a file, as in `cat > file <<EOF`, and so is never seen.
+fn writes_to_file(command: &SimpleCommand) -> bool {
+    use IoFileRedirectKind::{Append, Clobber, Write};
+    arguments(command).any(|item| {
+        matches!(
+            item,
+            CommandPrefixOrSuffixItem::IoRedirect(IoRedirect::File(
+                None | Some(1),
+                Write | Append | Clobber,
+                _
+            ))
+        )
+    })
+}
+
+fn words(command: &SimpleCommand) -> Words {
+    let arguments = arguments(command).filter_map(|item| match item {
+        CommandPrefixOrSuffixItem::Word(word)
+        | CommandPrefixOrSuffixItem::AssignmentWord(_, word) => Some(word),
+        _ => None,
+    });
+    command.word_or_name.iter().chain(arguments).map(|word| unquote_str(&word.value)).collect()
+}

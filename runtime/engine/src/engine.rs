@@ -1,0 +1,198 @@
+//! The one function that every entry point calls.
+
+use std::io::{self, Read, Write};
+
+use squeeze_ruleset::{Kind, RuleSet};
+
+use crate::expand::copy;
+use crate::fit::{self, gaps::close_cheap_gaps, survey::Survey};
+use crate::options::{Budget, MIN_BUDGET, Options};
+use crate::plan::{Plan, SAMPLE};
+use crate::read::Pages;
+use crate::render::{Rendered, Renderer};
+use crate::spool::{BLOCK, Spool, read_block};
+use crate::store::{Id, Store};
+use crate::tokens::{count_tokens, count_up_to};
+use crate::{Error, Masked, decode};
+
+/// Output of up to this many bytes passes untouched, if it fits the budget.
+const SMALL: usize = 256;
+/// Input is counted exactly up to this many bytes, and estimated from them beyond.
+const COUNTED: usize = 1_000_000;
+
+/// A number of o200k_base tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TokenCount {
+    /// The number.
+    pub tokens: u64,
+    /// Whether it was scaled up from the first megabyte.
+    pub is_estimate: bool,
+}
+
+/// What [`Engine::apply`] did.
+#[derive(Debug)]
+pub struct Report {
+    /// The stored original; `None` if nothing was left out.
+    pub id: Option<Id>,
+    /// What the output was taken for.
+    pub kind: Kind,
+    /// The rules that understood at least one line.
+    pub rules: Vec<String>,
+    /// The tokens of the masked input, if [`Options::count_input`] asked for them.
+    pub tokens_in: Option<TokenCount>,
+    /// Why the original could not be stored. Nothing was left out then, whatever the budget.
+    pub store_error: Option<io::Error>,
+}
+
+/// A rule set and a store.
+#[derive(Clone, Copy)]
+pub struct Engine<'a> {
+    pub(crate) rules: &'a RuleSet,
+    store: &'a dyn Store,
+}
+
+impl<'a> Engine<'a> {
+    /// An engine that applies `rules` and keeps originals in `store`.
+    pub fn new(rules: &'a RuleSet, store: &'a dyn Store) -> Self {
+        Self { rules, store }
+    }
+
+    /// Masks and shrinks `input` into `out`, in bounded memory.
+    pub fn apply(
+        &self,
+        input: impl Read,
+        out: &mut dyn Write,
+        options: &Options,
+    ) -> Result<Report, Error> {
+        if let Budget::Tokens(tokens @ ..MIN_BUDGET) = options.budget {
+            return Err(Error::BudgetTooSmall(tokens));
+        }
+        // Unmasked input is stored undecoded, so that it comes back byte for byte.
+        let original: Box<dyn Read + '_> = match options.no_redact {
+            true => Box::new(input),
+            false => Box::new(Masked::new(self.rules, decode(input))),
+        };
+        let mut original = original.take(u64::MAX);
+        let mut head = Vec::new();
+        read_block(&mut original, &mut head)?;
+        let head_text = |limit: usize| {
+            let mut text = Vec::new();
+            let head = &head[..head.len().min(limit)];
+            decode(head).read_to_end(&mut text).map(|_| (text, head.len())).map_err(Error::Read)
+        };
+        let plan = Plan::new(self.rules, options, &head_text(SAMPLE)?.0);
+        let counted = options.count_input.then(|| head_text(COUNTED)).transpose()?;
+
+        let mut report = Report {
+            id: None,
+            kind: plan.kind,
+            rules: Vec::new(),
+            tokens_in: None,
+            store_error: None,
+        };
+        if plan.is_verbatim()
+            || (head.len() <= SMALL && fit::fits(&head_text(SMALL)?.0, plan.budget))
+        {
+            copy(decode(head.as_slice().chain(&mut original)), out, Error::Read)?;
+        } else {
+            let (mut spool, stored) = Spool::fill(self.store, head, &mut original)?;
+            report.store_error = match stored {
+                Ok(()) => self.shrink(&mut spool, &plan, out, &mut report)?.err(),
+                Err(error) => Some(error),
+            };
+            if report.store_error.is_some() {
+                copy(decode(spool.replay()?.chain(&mut original)), out, Error::Read)?;
+            }
+        }
+        let len = u64::MAX - original.limit();
+        report.tokens_in = counted.map(|(text, counted_len)| TokenCount {
+            tokens: count_tokens(&text) as u64 * len / counted_len.max(1) as u64,
+            is_estimate: len > counted_len as u64,
+        });
+        Ok(report)
+    }
+
+    /// The second pass. If the store fails, nothing has been written, and the inner result says why.
+    fn shrink(
+        &self,
+        spool: &mut Spool<'_>,
+        plan: &Plan,
+        out: &mut dyn Write,
+        report: &mut Report,
+    ) -> Result<io::Result<()>, Error> {
+        let id = spool.id.clone();
+        let Some(mut rendered) = self.render_in_memory(spool, plan, report)? else {
+            return match spool.commit() {
+                Ok(()) => self.render_streaming(spool, plan, out, report).map(Ok),
+                failed => Ok(failed),
+            };
+        };
+        if let Some(input) = spool.in_memory().filter(|it| *it != rendered.text && it.len() < BLOCK)
+        {
+            let mut text = Vec::new();
+            decode(input).read_to_end(&mut text).map_err(Error::Read)?;
+            let tokens = count_tokens(&rendered.text);
+            if count_up_to(&text, tokens) < tokens {
+                rendered = Rendered { text, has_gaps: false };
+            }
+        }
+        if rendered.has_gaps {
+            if let Err(error) = spool.commit() {
+                return Ok(Err(error));
+            }
+            report.id = Some(id);
+        }
+        out.write_all(&rendered.text).map(Ok).map_err(Error::Write)
+    }
+
+    /// The whole result, unless it has no budget and more than a page of input.
+    fn render_in_memory(
+        &self,
+        spool: &mut Spool<'_>,
+        plan: &Plan,
+        report: &mut Report,
+    ) -> Result<Option<Rendered>, Error> {
+        let id = spool.id.clone();
+        let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
+        let mut page = pages.next().map_err(Error::Stored)?.unwrap_or_default();
+        if let Some(budget) = plan.budget {
+            let mut survey = Survey::new(budget);
+            survey.add(page);
+            while let Some(page) = pages.next().map_err(Error::Stored)? {
+                survey.add(page);
+            }
+            page = survey.finish();
+        } else if !pages.is_done().map_err(Error::Stored)? {
+            return Ok(None);
+        }
+        report.rules = pages.rules_used();
+        Ok(Some(fit::fit(&page, plan.budget, &id)))
+    }
+
+    fn render_streaming(
+        &self,
+        spool: &mut Spool<'_>,
+        plan: &Plan,
+        out: &mut dyn Write,
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        let id = spool.id.clone();
+        let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
+        let mut renderer = Renderer::default();
+        // No gap is made until those of one page have paid for the closing marker.
+        let mut owed = fit::closing_cost(u64::from(u32::MAX), &id);
+        while let Some(page) = pages.next().map_err(Error::Stored)? {
+            let mut shown = fit::undropped(&page);
+            if close_cheap_gaps(&page, &mut shown, owed) < owed {
+                shown.fill(true);
+            } else {
+                owed = 0;
+            }
+            renderer.page(&page, &shown);
+            out.write_all(&std::mem::take(&mut renderer.text)).map_err(Error::Write)?;
+        }
+        report.rules = pages.rules_used();
+        report.id = renderer.finish(&id).then_some(id);
+        out.write_all(&renderer.text).map_err(Error::Write)
+    }
+}

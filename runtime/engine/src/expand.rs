@@ -1,0 +1,119 @@
+//! Giving back what was left out.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::RangeInclusive;
+
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
+
+use crate::read::clean::visible_text;
+use crate::store::{Id, Store};
+use crate::{Error, decode};
+
+/// Which part of an original to give back. Ranges count from 1. The default is all of it.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Only these lines.
+    pub lines: Option<RangeInclusive<u64>>,
+    /// Only these bytes. It overrides the other fields.
+    pub bytes: Option<RangeInclusive<u64>>,
+    /// Only the lines that match this regular expression, each after its number and a colon.
+    pub grep: Option<String>,
+}
+
+impl Selection {
+    /// Selects a range of lines.
+    pub fn lines(range: RangeInclusive<u64>) -> Self {
+        Self { lines: Some(range), ..Self::default() }
+    }
+}
+
+/// Writes part of an original, exactly as it was stored.
+pub fn expand(
+    store: &dyn Store,
+    id: &Id,
+    selection: &Selection,
+    out: &mut dyn Write,
+) -> Result<(), Error> {
+    let open = || store.open(id).map_err(Error::Stored)?.ok_or(Error::UnknownId(id.to_string()));
+    // Nothing is written from an original that is not whole.
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(open()?).map_err(Error::Stored)?;
+    if Id::of(&hasher) != *id {
+        return Err(Error::Stored(io::Error::other("its content has changed")));
+    }
+    match selection {
+        Selection { bytes: Some(range), .. } => select_bytes(decode(open()?), range, out),
+        Selection { lines: None, grep: None, .. } => copy(open()?, out, Error::Stored).map(drop),
+        _ => select_lines(decode(open()?), selection, out),
+    }
+}
+
+/// Copies everything, telling a failure to read from a failure to write.
+pub(crate) fn copy(
+    input: impl Read,
+    out: &mut dyn Write,
+    read_error: fn(io::Error) -> Error,
+) -> Result<u64, Error> {
+    let (mut input, mut copied) = (BufReader::with_capacity(64 << 10, input), 0);
+    loop {
+        let chunk = input.fill_buf().map_err(read_error)?;
+        let len = chunk.len();
+        if len == 0 {
+            return Ok(copied);
+        }
+        out.write_all(chunk).map_err(Error::Write)?;
+        input.consume(len);
+        copied += len as u64;
+    }
+}
+
+fn select_bytes(
+    mut text: impl Read,
+    range: &RangeInclusive<u64>,
+    out: &mut dyn Write,
+) -> Result<(), Error> {
+    let before = range.start().saturating_sub(1);
+    let skipped = copy(text.by_ref().take(before), &mut io::sink(), Error::Stored)?;
+    match copy(text.take(range.end().saturating_sub(before)), out, Error::Stored)? {
+        0 => Err(Error::BadSelection(format!("the original has only {skipped} bytes"))),
+        _ => Ok(()),
+    }
+}
+
+fn select_lines(text: impl Read, selection: &Selection, out: &mut dyn Write) -> Result<(), Error> {
+    let range = selection.lines.clone().unwrap_or(1..=u64::MAX);
+    let pattern = selection.grep.as_deref().map(compile).transpose()?;
+    let mut text = BufReader::with_capacity(64 << 10, text);
+    let (mut line, mut visible, mut number) = (Vec::new(), Vec::new(), 0);
+    while number < *range.end() {
+        line.clear();
+        if text.read_until(b'\n', &mut line).map_err(Error::Stored)? == 0 {
+            break;
+        }
+        number += 1;
+        if number < *range.start() {
+            continue;
+        }
+        if let Some(pattern) = &pattern {
+            let raw = line.strip_suffix(b"\n").unwrap_or(&line);
+            visible_text(raw, &mut visible);
+            if !pattern.is_match(&visible) && !pattern.is_match(raw) {
+                continue;
+            }
+            write!(out, "{number}:").map_err(Error::Write)?;
+        }
+        out.write_all(&line).map_err(Error::Write)?;
+    }
+    if number < *range.start() {
+        return Err(Error::BadSelection(format!("the original has only {number} lines")));
+    }
+    Ok(())
+}
+
+fn compile(pattern: &str) -> Result<Regex, Error> {
+    Regex::builder().syntax(syntax::Config::new().utf8(false)).build(pattern).map_err(|error| {
+        let cause = error.syntax_error().map_or(error.to_string(), ToString::to_string);
+        Error::BadSelection(format!("bad pattern: {cause}"))
+    })
+}

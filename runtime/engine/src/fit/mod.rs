@@ -1,0 +1,93 @@
+//! The end of the second pass: choosing what to show.
+
+pub(crate) mod gaps;
+pub(crate) mod pack;
+mod rank;
+pub(crate) mod survey;
+
+use crate::read::Page;
+use crate::render::{Gap, Rendered, closing_marker, render};
+use crate::store::Id;
+use crate::tokens::{count_tokens, count_up_to};
+use gaps::close_cheap_gaps;
+use pack::Item;
+
+/// The lines that stay when no budget binds.
+pub(crate) fn undropped(page: &Page<'_>) -> Vec<bool> {
+    page.lines.iter().map(|line| line.dropped.is_none() && !line.is_stub).collect()
+}
+
+/// The tokens of the closing marker, at most, for an output of up to `lines` lines.
+pub(crate) fn closing_cost(lines: u64, id: &Id) -> usize {
+    count_tokens(closing_marker(lines, lines, id, false).as_bytes())
+}
+
+pub(crate) fn fits(text: &[u8], budget: Option<usize>) -> bool {
+    // A byte is a token at most, unless it is invalid and so becomes three.
+    budget.is_none_or(|it| text.len() * 3 <= it || count_up_to(text, it) <= it)
+}
+
+/// Renders `page` without what goes for free, and if that is over `budget`, its best lines.
+pub(crate) fn fit(page: &Page<'_>, budget: Option<usize>, id: &Id) -> Rendered {
+    let total = page.lines.last().map_or(0, |line| line.number);
+    let mut shown = undropped(page);
+    if shown.contains(&false) {
+        let closing = closing_cost(total, id);
+        if close_cheap_gaps(page, &mut shown, closing + 1) <= closing {
+            shown.fill(true);
+        }
+    }
+    let rendered = render(page, &shown, id);
+    match budget {
+        Some(budget) if !fits(&rendered.text, Some(budget)) => fit_ranked(page, budget, id, total),
+        _ => rendered,
+    }
+}
+
+fn fit_ranked(page: &Page<'_>, budget: usize, id: &Id, total: u64) -> Rendered {
+    let marker = count_tokens(Gap::default().marker(total / 2, total).as_bytes()) as u32;
+    let items = items(page, &rank::values(page), marker);
+    let mut target = budget.saturating_sub(closing_cost(total, id));
+    // The costs are per line, and only the whole text can be counted exactly. So each miss
+    // lowers the target by more than the last, down to markers alone, which fit any budget.
+    let mut attempts = 0;
+    loop {
+        let mut shown = pack::pack(&items, marker, target);
+        close_cheap_gaps(page, &mut shown, 0);
+        let rendered = render(page, &shown, id);
+        let excess = count_tokens(&rendered.text).saturating_sub(budget);
+        if excess == 0 {
+            return rendered;
+        }
+        if target == 0 {
+            return render(page, &vec![false; items.len()], id);
+        }
+        target = target.saturating_sub(excess + (1 << attempts.min(30)) - 1);
+        attempts += 1;
+    }
+}
+
+/// What a marker for a cut inside a line costs on top of a plain one.
+const CUT_MARKER: u32 = 6;
+
+fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
+    let mut text = Vec::new();
+    let mut items = Vec::with_capacity(values.len());
+    let mut is_cut = false;
+    for (line, &value) in page.lines.iter().zip(values) {
+        text.clear();
+        text.extend(&page.text_of(line)[line.group.map_or(0, |it| usize::from(it.body_start))..]);
+        text.extend(line.ends.then_some(b'\n'));
+        let is_noise = line.dropped.is_some() && !line.repeats;
+        // A blank line merges with the line end before it.
+        let cost = if text == b"\n" { 0 } else { count_tokens(&text) as u32 };
+        items.push(Item {
+            value: if is_noise || line.blank { 0.0 } else { value },
+            cost: (!line.is_stub)
+                .then_some(cost + if line.starts && !line.ends { CUT_MARKER } else { 0 }),
+            marker: marker + if is_cut { CUT_MARKER } else { 0 },
+        });
+        is_cut = !line.ends;
+    }
+    items
+}

@@ -1,0 +1,139 @@
+//! Keeping a bounded set of candidate lines from an output of any size.
+
+use rustc_hash::FxHashMap;
+use squeeze_ruleset::Class;
+
+use crate::read::{Line, Page};
+
+/// The lines that survive a thinning under a small budget.
+const MIN_CAPACITY: usize = 24 << 10;
+/// Lines are thinned out in chunks, so that what stays can still be read.
+const CHUNK: usize = 16;
+/// The chunks at the start and at the end always stay.
+const HEAD_CHUNKS: usize = 4;
+const TAIL_CHUNKS: usize = 128;
+
+/// The lines of an output that a budget may yet show, and stubs for the others.
+pub(crate) struct Survey<'r> {
+    capacity: usize,
+    page: Page<'r>,
+}
+
+impl<'r> Survey<'r> {
+    /// A survey that keeps more lines than `budget` tokens can pay for.
+    pub fn new(budget: usize) -> Self {
+        Self { capacity: MIN_CAPACITY.max(budget.saturating_mul(2)), page: Page::default() }
+    }
+
+    pub fn add(&mut self, page: Page<'r>) {
+        if self.page.lines.is_empty() {
+            self.page = page;
+        } else {
+            page.lines.iter().for_each(|line| self.page.push(line, page.text_of(line)));
+        }
+        if self.page.lines.len() / 3 > self.capacity {
+            self.thin();
+        }
+    }
+
+    pub fn finish(mut self) -> Page<'r> {
+        if self.page.lines.len() > self.capacity {
+            self.thin();
+        }
+        self.page
+    }
+
+    fn thin(&mut self) {
+        let old = std::mem::take(&mut self.page);
+        // A chunk is whole lines or pieces of one line, so that its stub has one kind of marker.
+        let alike = |a: &Line<'_>, b: &Line<'_>| {
+            a.is_stub == b.is_stub && (a.number == b.number || (a.is_whole() && b.is_whole()))
+        };
+        let chunks: Vec<&[Line<'r>]> =
+            old.lines.chunk_by(alike).flat_map(|run| run.chunks(CHUNK)).collect();
+        let interests = interests(&chunks);
+        let mut order: Vec<usize> = (0..chunks.len()).collect();
+        order.sort_unstable_by_key(|&at| std::cmp::Reverse((interests[at], at)));
+        let (mut keep, mut kept) = (vec![false; chunks.len()], 0);
+        for at in order.into_iter().take_while(|&at| interests[at] > 0) {
+            keep[at] = kept < self.capacity;
+            kept += chunks[at].len();
+        }
+        for (chunk, keep) in chunks.into_iter().zip(keep) {
+            for line in chunk {
+                if keep {
+                    self.page.push(line, old.text_of(line));
+                } else {
+                    self.push_stub(line);
+                }
+            }
+        }
+    }
+
+    fn push_stub(&mut self, line: &Line<'r>) {
+        let class = line.class.filter(|it| matches!(it, Class::Error | Class::Verdict));
+        let lines = &mut self.page.lines;
+        match lines.last_mut().filter(|last| last.is_stub && last.number == line.number) {
+            Some(stub) => merge(stub, line.clone(), class),
+            None => lines.push(Line {
+                number: line.number,
+                raw: line.raw.clone(),
+                starts: line.starts,
+                ends: line.ends,
+                blank: line.blank,
+                dropped: line.dropped,
+                class,
+                is_stub: true,
+                ..Line::default()
+            }),
+        }
+        if let [.., before, last] = lines.as_mut_slice()
+            && before.is_stub
+            && before.is_whole()
+            && last.is_whole()
+        {
+            merge(before, last.clone(), last.class);
+            lines.pop();
+        }
+    }
+}
+
+fn merge<'r>(stub: &mut Line<'r>, next: Line<'r>, class: Option<Class>) {
+    (stub.number, stub.raw.end, stub.ends) = (next.number, next.raw.end, next.ends);
+    stub.class = stub.class.or(class);
+    stub.dropped = match (stub.dropped, next.dropped) {
+        (same, other) if same == other || next.blank => same,
+        (Some(_), Some(_)) => Some(crate::render::MIXED_NOISE),
+        _ => None,
+    };
+    stub.blank &= next.blank;
+}
+
+/// How likely each chunk is to be shown; 0 if it never will be.
+fn interests(chunks: &[&[Line<'_>]]) -> Vec<u32> {
+    let mut seen = FxHashMap::<u64, u32>::default();
+    let mut interest_of = |line: &Line<'_>| {
+        if line.is_stub || line.dropped.is_some() {
+            return 0;
+        }
+        let count = seen.entry(line.template).and_modify(|count| *count += 1).or_insert(1);
+        let weight = match line.class {
+            Some(Class::Error | Class::Verdict) => 4096,
+            Some(Class::Failure | Class::Summary) => 1024,
+            Some(Class::Frame | Class::Warning | Class::Step) => 512,
+            _ => 256,
+        };
+        1 + weight / (*count).min(64).pow(2)
+    };
+    let own: Vec<u32> =
+        chunks.iter().map(|chunk| chunk.iter().map(&mut interest_of).max().unwrap_or(0)).collect();
+    let with_neighbours = |at: usize| {
+        let is_edge = at < HEAD_CHUNKS || at + TAIL_CHUNKS >= own.len();
+        match own[at] {
+            0 => 0,
+            _ if is_edge => u32::MAX,
+            interest => interest.max(own[at - 1].max(own[at + 1]) / 4),
+        }
+    };
+    (0..own.len()).map(with_neighbours).collect()
+}

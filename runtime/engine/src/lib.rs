@@ -1,0 +1,50 @@
+//! Shrinks tool output: bytes in, bytes out. `docs/architecture.md` describes the stages.
+//!
+//! The engine is handed a rule set and a store. It knows no tool, process or socket.
+//!
+//! ```
+//! use squeeze_engine::{Engine, MemoryStore, Options, Selection};
+//!
+//! let store = MemoryStore::default();
+//! let engine = Engine::new(squeeze_rules::built_in(), &store);
+//! let passes: String = (0..500).map(|n| format!("test case_{n} ... ok\n")).collect();
+//! let output = format!("running 501 tests\n{passes}test last ... FAILED\n");
+//!
+//! let mut shrunk = Vec::new();
+//! let report = engine.apply(output.as_bytes(), &mut shrunk, &Options::default())?;
+//! assert!(shrunk.starts_with(b"running 501 tests\n[squeeze 2-501: passing tests]\ntest last"));
+//!
+//! let mut line = Vec::new();
+//! squeeze_engine::expand(&store, &report.id.unwrap(), &Selection::lines(2..=2), &mut line)?;
+//! assert_eq!(line, b"test case_0 ... ok\n");
+//! # Ok::<(), squeeze_engine::Error>(())
+//! ```
+
+mod command;
+mod decode;
+mod engine;
+mod error;
+mod escapes;
+mod expand;
+mod explain;
+mod fit;
+mod mask;
+mod options;
+mod plan;
+pub mod private;
+mod read;
+mod render;
+mod spool;
+mod store;
+mod tokens;
+
+pub use decode::decode;
+pub use engine::{Engine, Report, TokenCount};
+pub use error::Error;
+pub use expand::{Selection, expand};
+pub use explain::{Decision, Explanation};
+pub use mask::Masked;
+pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MIN_BUDGET, Options};
+pub use squeeze_ruleset::{Class, Kind};
+pub use store::{DiskStore, Draft, Id, Limits, MemoryStore, Store};
+pub use tokens::count_tokens;

@@ -1,0 +1,183 @@
+//! Replacing secrets with `[REDACTED:id]`, in a stream.
+
+use std::io::{self, Cursor, Read};
+use std::ops::Range;
+
+use squeeze_ruleset::{Library, RuleSet, Secret};
+
+use crate::escapes;
+
+/// How much is scanned at a time. Windows are cut by position alone, never by how input arrives.
+const WINDOW: usize = 512 << 10;
+/// How far a secret may reach past its keyword.
+const MAX_SECRET: usize = 32 << 10;
+/// What a window keeps of the one before, to tell whether a keyword starts a word.
+const CONTEXT: usize = 64;
+
+const PLACEHOLDER: &[u8] = b"[REDACTED:";
+
+/// A reader that masks what another reader gives. Line numbers do not move.
+pub struct Masked<'r, R> {
+    rules: &'r RuleSet,
+    input: R,
+    window: Vec<u8>,
+    /// Where in the window keywords are yet to be tried.
+    scanned: usize,
+    /// How much of the window has been passed on.
+    passed: usize,
+    output: Cursor<Vec<u8>>,
+    ended: bool,
+}
+
+impl<'r, R: Read> Masked<'r, R> {
+    /// Masks `input`, which is UTF-8 or any other superset of ASCII.
+    pub fn new(rules: &'r RuleSet, input: R) -> Self {
+        let (window, output) = Default::default();
+        Self { rules, input, window, scanned: 0, passed: 0, output, ended: false }
+    }
+
+    fn mask_next_window(&mut self) -> io::Result<()> {
+        self.ended =
+            self.input.by_ref().take(WINDOW as u64).read_to_end(&mut self.window)? < WINDOW;
+        let limit = self.window.len() - if self.ended { 0 } else { MAX_SECRET };
+        self.output.set_position(0);
+        let output = self.output.get_mut();
+        output.clear();
+        for (range, id) in find_secrets(self.rules, &self.window, self.scanned..limit) {
+            if range.end > self.passed {
+                let start = range.start.max(self.passed);
+                output.extend(&self.window[self.passed..start]);
+                write_placeholders(&self.window[start..range.end], id, output);
+                self.passed = range.end;
+            }
+        }
+        output.extend(&self.window[self.passed.min(limit)..limit]);
+        let forgotten = limit.saturating_sub(CONTEXT);
+        self.window.drain(..forgotten);
+        self.passed = self.passed.max(limit) - forgotten;
+        self.scanned = limit - forgotten;
+        Ok(())
+    }
+}
+
+impl<R: Read> Read for Masked<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.output.position() == self.output.get_ref().len() as u64 && !self.ended {
+            self.mask_next_window()?;
+        }
+        self.output.read(buffer)
+    }
+}
+
+/// One placeholder for each line of a secret.
+fn write_placeholders(secret: &[u8], id: &str, output: &mut Vec<u8>) {
+    for line in secret.split_inclusive(|&byte| byte == b'\n') {
+        let text = line.strip_suffix(b"\n").unwrap_or(line);
+        let text = text.strip_suffix(b"\r").unwrap_or(text);
+        if !text.is_empty() {
+            output.extend([PLACEHOLDER, id.as_bytes(), b"]"].concat());
+        }
+        output.extend(&line[text.len()..]);
+    }
+}
+
+/// Text without its colour codes, which may stand inside a secret, as after `grep --color`.
+struct Plain {
+    text: Vec<u8>,
+    /// Per removed code: its offset in `text`, and the bytes removed up to its end.
+    removed: Vec<(usize, usize)>,
+}
+
+impl Plain {
+    fn of(raw: &[u8]) -> Self {
+        let (mut text, mut removed, mut copied) = (Vec::new(), Vec::new(), 0);
+        // A hyperlink stays: its address can hold a secret too.
+        for code in escapes::sequences(raw).filter(|it| raw.get(it.start + 1) != Some(&b']')) {
+            text.extend(&raw[copied..code.start]);
+            copied = code.end;
+            removed.push((text.len(), code.end - text.len()));
+        }
+        if copied > 0 {
+            text.extend(&raw[copied..]);
+        }
+        Self { text, removed }
+    }
+
+    /// Where the byte at `offset` stands in the raw text.
+    fn raw_offset(&self, offset: usize) -> usize {
+        let before = self.removed.partition_point(|&(at, _)| at <= offset);
+        offset + before.checked_sub(1).map_or(0, |last| self.removed[last].1)
+    }
+}
+
+/// The secrets whose keyword starts within `starts`, in order, the longest of overlapping ones first.
+fn find_secrets<'r>(
+    rules: &'r RuleSet,
+    raw: &[u8],
+    starts: Range<usize>,
+) -> Vec<(Range<usize>, &'r str)> {
+    let plain = Plain::of(raw);
+    let text = if plain.removed.is_empty() { raw } else { &plain.text };
+    let mut found = Vec::new();
+    for library in rules.libraries() {
+        let tables = &library.tables;
+        let Some(keywords) = tables.keywords.matcher else { continue };
+        // A secret is not tried again inside text that it has read, which keeps the work linear.
+        let mut read_to = vec![0; tables.secrets.len()];
+        library.matchers[keywords].each(text, |hit| {
+            let keyword = tables.keywords.entries[hit.pattern].1;
+            let (secret, start) = (&tables.secrets[keyword.secret], hit.end - keyword.len);
+            if start < read_to[keyword.secret] || (secret.word_start && !starts_word(text, start)) {
+                return;
+            }
+            let Some(value) = candidate(library, secret, text, start) else { return };
+            if !starts.contains(&plain.raw_offset(start)) {
+                return;
+            }
+            read_to[keyword.secret] = value.end;
+            if is_secret(library, secret, &text[value.clone()], &text[value.end..]) {
+                let range = plain.raw_offset(value.start)..plain.raw_offset(value.end - 1) + 1;
+                found.push((range, secret));
+            }
+        });
+    }
+    // A format that stands on its own names a secret better than the words before it do.
+    found.sort_by_key(|(range, it)| (range.start, usize::MAX - range.end, it.before.is_some()));
+    found.into_iter().map(|(range, secret)| (range, secret.id.as_str())).collect()
+}
+
+/// Whether no letter or digit comes before `at`, other than in an escape such as `\n` or `%20`.
+fn starts_word(text: &[u8], at: usize) -> bool {
+    match &text[..at] {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'\\', b'u', _, _, _, _] | [] => {
+            true
+        }
+        [.., last] => !last.is_ascii_alphanumeric(),
+    }
+}
+
+fn candidate(library: &Library, secret: &Secret, text: &[u8], at: usize) -> Option<Range<usize>> {
+    let text = &text[..text.len().min(at + MAX_SECRET)];
+    let skipped = match secret.before {
+        Some(before) => library.matchers[before].first(&text[at..])?.end,
+        None => 0,
+    };
+    let start = at + skipped;
+    Some(start..start + library.matchers[secret.pattern].first(&text[start..])?.end)
+}
+
+fn is_secret(library: &Library, secret: &Secret, value: &[u8], rest: &[u8]) -> bool {
+    let matches = |matcher: usize, text| library.matchers[matcher].first(text).is_some();
+    !value.starts_with(PLACEHOLDER)
+        && secret.after.is_none_or(|after| matches(after, &rest[..rest.len().min(256)]))
+        && !secret.except.is_some_and(|except| matches(except, value))
+        && entropy(value) >= secret.entropy
+}
+
+/// Shannon entropy, in bits per byte.
+fn entropy(value: &[u8]) -> f32 {
+    let mut counts = [0_u32; 256];
+    value.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    let shares = counts.iter().filter(|&&it| it > 0).map(|&it| it as f32 / value.len() as f32);
+    shares.map(|share| -share * share.log2()).sum()
+}

@@ -1,0 +1,54 @@
+//! What a caller may say about one output.
+
+use squeeze_ruleset::Kind;
+
+/// The budget for logs and JSON when the caller gives none, in tokens.
+pub const DEFAULT_BUDGET: usize = 4000;
+
+/// The least budget: below it, the markers alone might not fit.
+pub const MIN_BUDGET: usize = 64;
+
+/// How many o200k_base tokens the result may have, markers included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Budget {
+    /// [`DEFAULT_BUDGET`] for logs and JSON; no limit for anything else.
+    #[default]
+    ByKind,
+    /// No limit.
+    Unlimited,
+    /// This many.
+    Tokens(usize),
+}
+
+/// How much may go without a budget forcing it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fidelity {
+    /// No line goes, and there is no default budget.
+    Lossless,
+    /// Recognised noise and identical repeats go.
+    #[default]
+    Balanced,
+    /// Lines that rules class as information go too.
+    Aggressive,
+}
+
+/// The settings of one call.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The shell command that printed the output.
+    pub command: Option<String>,
+    /// How it exited.
+    pub exit_code: Option<i32>,
+    /// The limit on the result.
+    pub budget: Budget,
+    /// What the reader is looking for.
+    pub query: Option<String>,
+    /// What the output is; otherwise the command decides, and then the content.
+    pub kind: Option<Kind>,
+    /// How much may go for free.
+    pub fidelity: Fidelity,
+    /// Shows and stores secrets as they are.
+    pub no_redact: bool,
+    /// Fills in [`crate::Report::tokens_in`], which takes time.
+    pub count_input: bool,
+}

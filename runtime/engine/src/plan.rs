@@ -1,0 +1,107 @@
+//! Deciding what kind of output this is, and so what may be done to it.
+
+use squeeze_ruleset::{Class, Kind, RuleId, RuleSet};
+
+use crate::command::Selected;
+use crate::options::{Budget, DEFAULT_BUDGET, Fidelity, Options};
+use crate::read::{Line, Pages};
+
+/// How much of the start of an output decides its kind.
+pub(crate) const SAMPLE: usize = 32 << 10;
+
+/// What the engine may do to one output.
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub kind: Kind,
+    pub budget: Option<usize>,
+    /// The rules that the command selected.
+    pub rules: Vec<RuleId>,
+    /// Whether colour codes, overwritten text and runner timestamps go, and layouts apply.
+    pub cleans: bool,
+    /// The classes that go for free.
+    pub drops: &'static [Class],
+    /// Whether identical repeats go for free.
+    pub folds: bool,
+    /// Whether the command is known to have succeeded.
+    pub succeeded: bool,
+}
+
+impl Plan {
+    /// Plans for an output that starts with `sample`.
+    pub fn new(rules: &RuleSet, options: &Options, sample: &[u8]) -> Self {
+        let selected =
+            options.command.as_ref().map(|it| Selected::by(rules, it)).unwrap_or_default();
+        let kind = options.kind.unwrap_or_else(|| match selected.kind {
+            Some(kind) if kind > Kind::Listing || !selected.has_unknown => kind,
+            declared => declared.unwrap_or(Kind::Log).max(sniff(rules, &selected.rules, sample)),
+        });
+        let is_lossless = options.fidelity == Fidelity::Lossless;
+        let budget = match options.budget {
+            Budget::Tokens(tokens) => Some(tokens),
+            Budget::ByKind if kind <= Kind::Json && !is_lossless => Some(DEFAULT_BUDGET),
+            Budget::ByKind | Budget::Unlimited => None,
+        };
+        let drops: &[Class] = match (kind, options.fidelity) {
+            (Kind::Log, Fidelity::Aggressive) => &[Class::Noise, Class::Progress, Class::Info],
+            (Kind::Log | Kind::Listing, _) if !is_lossless => &[Class::Noise, Class::Progress],
+            _ => &[],
+        };
+        Self {
+            kind,
+            budget,
+            rules: selected.rules,
+            cleans: kind <= Kind::Listing,
+            drops,
+            folds: kind == Kind::Log && !is_lossless,
+            succeeded: options.exit_code == Some(0),
+        }
+    }
+
+    /// Whether the output passes as it is, with no need to read its lines.
+    pub fn is_verbatim(&self) -> bool {
+        !self.cleans && self.drops.is_empty() && self.budget.is_none()
+    }
+}
+
+/// Tells the kind from the content: each line is evidence for at most one kind.
+fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
+    let plan = Plan {
+        kind: Kind::Log,
+        budget: None,
+        rules: selected.to_vec(),
+        cleans: true,
+        drops: &[],
+        folds: false,
+        succeeded: false,
+    };
+    let Ok(Some(page)) = Pages::new(rules, &plan, sample).next() else { return Kind::Log };
+    let lines: Vec<&Line<'_>> = page.lines.iter().filter(|it| it.starts && !it.blank).collect();
+    if lines.iter().filter(|line| line.class.is_some_and(Class::is_runner)).count() > 1 {
+        return Kind::Log;
+    }
+    let evidence: Vec<Kind> = lines.iter().filter_map(|line| suggested_by(rules, line)).collect();
+    let count = |kind| evidence.iter().filter(|&&it| it == kind).count();
+    if count(Kind::Diff) > 0 && count(Kind::Diff) * 10 >= lines.len() {
+        return Kind::Diff;
+    }
+    // Taking source for a log loses text, and the reverse only tokens, so source wins on less.
+    let (code, prose, listing) = (count(Kind::Code), count(Kind::Prose), count(Kind::Listing));
+    let delicate = code + prose + listing;
+    if delicate * 10 < lines.len() * 3 || delicate <= 2 * count(Kind::Log) {
+        Kind::Log
+    } else if listing * 10 >= lines.len() * 8 {
+        Kind::Listing
+    } else if prose > 2 * code {
+        Kind::Prose
+    } else {
+        Kind::Code
+    }
+}
+
+fn suggested_by(rules: &RuleSet, line: &Line<'_>) -> Option<Kind> {
+    if let Some(claim) = line.claim {
+        return Some(rules.rule(claim.rule).rule.output.unwrap_or(Kind::Log));
+    }
+    let mut signals = rules.signals().iter().enumerate();
+    signals.find_map(|(bit, signal)| signal.suggests.filter(|_| line.signals >> bit & 1 == 1))
+}

@@ -1,0 +1,100 @@
+//! What a terminal would show of a line.
+
+use std::ops::Range;
+
+use memchr::memchr3;
+
+use crate::escapes::{self, ESC};
+
+const BACKSPACE: u8 = 0x08;
+
+/// The colours and weights that a line's text had.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Colours {
+    pub red: bool,
+    pub yellow: bool,
+    pub green: bool,
+    pub bold: bool,
+}
+
+/// Whether cleaning can leave `raw` as it is. A NUL marks binary data, which is never cleaned.
+#[inline]
+pub(crate) fn is_plain(raw: &[u8]) -> bool {
+    memchr3(ESC, b'\r', BACKSPACE, raw).is_none() || raw.contains(&0)
+}
+
+/// The last stretch of `raw` that was drawn from the left margin and is not blank.
+pub(crate) fn last_drawn(raw: &[u8]) -> Range<usize> {
+    let (mut drawn, mut start, mut has_ink, mut at) = (None, 0, false, 0);
+    while at < raw.len() {
+        let len = if raw[at] == ESC { escapes::sequence_len(&raw[at..]) } else { 1 };
+        match &raw[at..at + len] {
+            b"\r" | b"\x1b[G" | b"\x1b[0G" | b"\x1b[1G" => {
+                if std::mem::take(&mut has_ink) {
+                    drawn = Some(start..at);
+                }
+                start = at + len;
+            }
+            [ESC, ..] | b" " | b"\t" => {}
+            _ => {
+                // Nothing but the next control character can change the answer.
+                has_ink = true;
+                at += memchr::memchr2(ESC, b'\r', &raw[at..]).unwrap_or(raw.len() - at);
+                continue;
+            }
+        }
+        at += len;
+    }
+    let blank = 0..raw.iter().position(|&byte| byte == b'\r').unwrap_or(raw.len());
+    if has_ink { start..raw.len() } else { drawn.unwrap_or(blank) }
+}
+
+/// Appends `raw` to `text` without its escape sequences and what backspaces erased.
+pub(crate) fn strip(raw: &[u8], text: &mut Vec<u8>) -> Colours {
+    let (start, mut colours, mut at) = (text.len(), Colours::default(), 0);
+    while let Some(found) = memchr::memchr2(ESC, BACKSPACE, &raw[at..]) {
+        text.extend(&raw[at..at + found]);
+        at += found;
+        if raw[at] == BACKSPACE {
+            let lead = text[start..].iter().rev().take(4).position(|&byte| !is_continuation(byte));
+            text.truncate(text.len() - lead.map_or(0, |back| back + 1));
+            at += 1;
+            continue;
+        }
+        let sequence = &raw[at..at + escapes::sequence_len(&raw[at..])];
+        if let [_, b'[', parameters @ .., b'm'] = sequence {
+            note_colours(parameters, &mut colours);
+        }
+        at += sequence.len();
+    }
+    text.extend(&raw[at..]);
+    colours
+}
+
+/// Replaces `text` with what a terminal would show of `raw`.
+pub(crate) fn visible_text(raw: &[u8], text: &mut Vec<u8>) {
+    text.clear();
+    strip(&raw[last_drawn(raw)], text);
+}
+
+pub(crate) fn is_continuation(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
+}
+
+fn note_colours(parameters: &[u8], colours: &mut Colours) {
+    let mut parameters = parameters.split(|&byte| byte == b';');
+    while let Some(parameter) = parameters.next() {
+        match parameter {
+            b"31" | b"91" | b"41" | b"101" => colours.red = true,
+            b"33" | b"93" => colours.yellow = true,
+            b"32" | b"92" => colours.green = true,
+            b"1" | b"01" => colours.bold = true,
+            b"38" | b"48" => {
+                let is_indexed = parameters.next() == Some(b"5");
+                let colour = parameters.nth(if is_indexed { 0 } else { 2 });
+                colours.red |= is_indexed && matches!(colour, Some(b"1" | b"9" | b"196"));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Lines as the later stages see them.
+
+use std::ops::Range;
+
+use squeeze_ruleset::{Class, Signals};
+
+use super::classify::Claim;
+use super::clean::Colours;
+
+/// Where a line of a grouped layout comes apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Group {
+    pub heading_end: u16,
+    pub body_start: u16,
+}
+
+/// A line of the output, or a piece of a long one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Line<'r> {
+    /// Counts from 1. The pieces of a line share it.
+    pub number: u64,
+    /// Its bytes in the original.
+    pub raw: Range<u64>,
+    /// What is shown of it, in its page's text.
+    pub text: Range<usize>,
+    /// Whether it is the first piece of its line.
+    pub starts: bool,
+    /// Whether it is the last piece of its line.
+    pub ends: bool,
+    /// Whether a newline follows.
+    pub has_newline: bool,
+    pub blank: bool,
+    /// Spaces before its message.
+    pub indent: u8,
+    /// The class from a rule's pattern or, failing that, from a signal.
+    pub class: Option<Class>,
+    pub claim: Option<Claim<'r>>,
+    pub signals: Signals,
+    pub colours: Colours,
+    /// Equal for identical lines.
+    pub hash: u64,
+    /// Equal for lines that are alike but for their variables.
+    pub template: u64,
+    /// What a marker calls the line, if it goes for free.
+    pub dropped: Option<&'r str>,
+    /// Whether it goes for being a repeat, and so may stand in for the first when that is not shown.
+    pub repeats: bool,
+    pub group: Option<Group>,
+    /// Whether it has no text, and only stands for lines up to its number that were thinned out.
+    pub is_stub: bool,
+}
+
+impl Line<'_> {
+    pub fn is_whole(&self) -> bool {
+        self.starts && self.ends
+    }
+
+    /// The heading under which it is printed, if its layout is grouped.
+    pub fn heading<'t>(&self, page_text: &'t [u8]) -> Option<&'t [u8]> {
+        Some(&page_text[self.text.start..][..usize::from(self.group?.heading_end)])
+    }
+}
+
+/// Consecutive lines, and the text that they point into.
+#[derive(Default)]
+pub(crate) struct Page<'r> {
+    pub text: Vec<u8>,
+    pub lines: Vec<Line<'r>>,
+}
+
+impl<'r> Page<'r> {
+    pub fn text_of(&self, line: &Line<'_>) -> &[u8] {
+        &self.text[line.text.clone()]
+    }
+
+    /// Adds a line of another page.
+    pub fn push(&mut self, line: &Line<'r>, text: &[u8]) {
+        let start = self.text.len();
+        self.text.extend(text);
+        self.lines.push(Line { text: start..self.text.len(), ..line.clone() });
+    }
+}

@@ -1,0 +1,181 @@
+//! Writing the chosen lines, with a marker in place of each gap.
+
+use std::ops::Range;
+
+use squeeze_ruleset::Class;
+
+use crate::read::{Line, Page};
+use crate::store::Id;
+
+/// The label of a gap that holds many sorts of noise.
+pub(crate) const MIXED_NOISE: &str = "routine output";
+
+/// What is known about the lines of a gap.
+#[derive(Default)]
+pub(crate) struct Gap<'r> {
+    labels: Vec<&'r str>,
+    /// Whether it holds a line that only the budget left out.
+    forced: bool,
+    has_errors: bool,
+}
+
+impl<'r> Gap<'r> {
+    pub fn add(&mut self, line: &Line<'r>) {
+        match line.dropped {
+            Some(label) if self.labels.len() > 2 || self.labels.contains(&label) => {}
+            Some(label) => self.labels.push(label),
+            None => {
+                self.forced |= !line.blank;
+                self.has_errors |= matches!(line.class, Some(Class::Error | Class::Verdict));
+            }
+        }
+    }
+
+    fn label(&self) -> String {
+        match self.labels.len() {
+            _ if self.has_errors => "omitted, has errors".to_owned(),
+            _ if self.forced => "omitted".to_owned(),
+            0 => "omitted".to_owned(),
+            1 | 2 => self.labels.join(", "),
+            _ => MIXED_NOISE.to_owned(),
+        }
+    }
+
+    /// The marker for these lines.
+    pub fn marker(&self, first: u64, last: u64) -> String {
+        format!("[squeeze {first}-{last}: {}]\n", self.label())
+    }
+
+    /// The marker for part of a line. `bytes` count from 0, and markers from 1.
+    pub fn cut_marker(&self, line: u64, bytes: &Range<u64>) -> String {
+        format!("[squeeze {line} bytes {}-{}: {}]\n", bytes.start + 1, bytes.end, self.label())
+    }
+}
+
+/// The last line of a result that has gaps.
+pub(crate) fn closing_marker(shown: u64, total: u64, id: &Id, has_cuts: bool) -> String {
+    let bytes = if has_cuts { " or --bytes A-B" } else { "" };
+    format!(
+        "[squeeze: {shown} of {total} lines shown; the rest: squeeze expand {id} --lines A-B{bytes}]\n"
+    )
+}
+
+/// Renders pages, in order, into [`Renderer::text`].
+#[derive(Default)]
+pub(crate) struct Renderer<'r> {
+    /// What has been rendered, and not yet taken away.
+    pub text: Vec<u8>,
+    /// The last line that is shown, at least in part.
+    last_shown: u64,
+    /// The last line that was pushed.
+    last_seen: u64,
+    lines_shown: u64,
+    gap: Gap<'r>,
+    /// The bytes of the current line that were left out since its last shown piece.
+    cut: Option<(Range<u64>, Gap<'r>)>,
+    /// Whether the text so far lacks its final newline.
+    within_line: bool,
+    heading: Vec<u8>,
+    has_gaps: bool,
+    has_cuts: bool,
+}
+
+impl<'r> Renderer<'r> {
+    pub fn page(&mut self, page: &Page<'r>, shown: &[bool]) {
+        for (line, &shown) in page.lines.iter().zip(shown) {
+            self.last_seen = line.number;
+            if shown {
+                self.show(line, page);
+            } else {
+                self.omit(line);
+            }
+        }
+    }
+
+    fn omit(&mut self, line: &Line<'r>) {
+        let is_partly_shown = self.last_shown == line.number;
+        if !line.is_whole() {
+            let (bytes, gap) = self.cut.get_or_insert_with(|| (line.raw.clone(), Gap::default()));
+            bytes.end = line.raw.end;
+            gap.add(line);
+        }
+        if !is_partly_shown {
+            self.gap.add(line);
+        }
+        if line.ends && is_partly_shown {
+            self.mark_cut(line.number);
+        } else if line.ends {
+            self.cut = None;
+        }
+    }
+
+    fn show(&mut self, line: &Line<'r>, page: &Page<'r>) {
+        if self.last_shown < line.number {
+            self.mark_gap(line.number - 1);
+            self.last_shown = line.number;
+            self.lines_shown += 1;
+        }
+        self.mark_cut(line.number);
+        let mut text = page.text_of(line);
+        let heading = line.heading(&page.text).unwrap_or_default();
+        if let Some(group) = line.group {
+            if heading != self.heading {
+                self.text.extend(heading);
+                self.text.push(b'\n');
+            }
+            self.text.push(b' ');
+            text = &text[usize::from(group.body_start)..];
+        }
+        heading.clone_into(&mut self.heading);
+        self.text.extend(text);
+        self.within_line = !line.has_newline;
+        if line.has_newline {
+            self.text.push(b'\n');
+        }
+    }
+
+    fn mark_gap(&mut self, last: u64) {
+        let gap = std::mem::take(&mut self.gap);
+        if self.last_shown < last {
+            self.mark(&gap.marker(self.last_shown + 1, last));
+        }
+    }
+
+    fn mark_cut(&mut self, line: u64) {
+        if let Some((bytes, gap)) = self.cut.take() {
+            self.has_cuts = true;
+            self.mark(&gap.cut_marker(line, &bytes));
+        }
+    }
+
+    fn mark(&mut self, marker: &str) {
+        if std::mem::take(&mut self.within_line) {
+            self.text.push(b'\n');
+        }
+        self.has_gaps = true;
+        self.text.extend(marker.as_bytes());
+    }
+
+    /// Ends the text, and says whether anything was left out.
+    pub fn finish(&mut self, id: &Id) -> bool {
+        self.mark_gap(self.last_seen);
+        if self.has_gaps {
+            self.mark(&closing_marker(self.lines_shown, self.last_seen, id, self.has_cuts));
+        }
+        self.has_gaps
+    }
+}
+
+/// A whole result.
+pub(crate) struct Rendered {
+    pub text: Vec<u8>,
+    pub has_gaps: bool,
+}
+
+/// Renders an output that is all in one page.
+pub(crate) fn render(page: &Page<'_>, shown: &[bool], id: &Id) -> Rendered {
+    let mut renderer = Renderer::default();
+    renderer.page(page, shown);
+    let has_gaps = renderer.finish(id);
+    Rendered { text: renderer.text, has_gaps }
+}

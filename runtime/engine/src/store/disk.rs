@@ -1,0 +1,173 @@
+//! The store on disk: one owner-only file of zstd frames per original, at `v1/ID.zst`.
+//!
+//! A file is written under a temporary name and renamed, so writers need no lock and readers never
+//! see half an original.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use tempfile::TempPath;
+
+use super::{Draft, Id, Store};
+use crate::private;
+
+/// The folder that names the format. A later format gets a folder of its own.
+const FORMAT: &str = "v1";
+/// A file whose length counts the KiB stored since the last sweep, and whose age is that sweep's.
+const TALLY: &str = "tally";
+const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
+/// A draft this old was left by a writer that died.
+const ABANDONED: Duration = Duration::from_secs(24 * 3600);
+const DRAFT_PREFIX: &str = "draft-";
+const LEVEL: i32 = 1;
+
+/// How much the store keeps. The original that was stored last stays, whatever its size.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Compressed bytes. Sweeps come after each sixteenth of this, so it can be passed by as much.
+    pub size: u64,
+    /// The time since an original was last stored.
+    pub age: Duration,
+}
+
+impl Default for Limits {
+    /// 1 GiB and 30 days.
+    fn default() -> Self {
+        Self { size: 1 << 30, age: Duration::from_secs(30 * 24 * 3600) }
+    }
+}
+
+/// Originals in the first of some folders that can be written.
+pub struct DiskStore {
+    folders: Vec<PathBuf>,
+    limits: Limits,
+}
+
+impl DiskStore {
+    /// A store in `folder`, or where that is read-only, in a private temporary folder.
+    pub fn new(folder: Option<PathBuf>, limits: Limits) -> Self {
+        let fallback = std::env::temp_dir().join(private::temporary_name());
+        Self::in_folders(folder.into_iter().chain([fallback]).collect(), limits)
+    }
+
+    /// A store in these folders and no others.
+    pub fn in_folders(folders: Vec<PathBuf>, limits: Limits) -> Self {
+        Self { folders, limits }
+    }
+
+    fn draft_in(&self, root: &Path) -> io::Result<DiskDraft> {
+        private::create(root)?;
+        let folder = root.join(FORMAT);
+        private::create(&folder)?;
+        let (file, path) =
+            tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&folder)?.into_parts();
+        Ok(DiskDraft { file, path: Some(path), len: 0, folder, limits: self.limits })
+    }
+}
+
+impl Store for DiskStore {
+    fn draft(&self) -> io::Result<Box<dyn Draft + '_>> {
+        let mut causes = Vec::new();
+        for root in &self.folders {
+            match self.draft_in(root) {
+                Ok(draft) => return Ok(Box::new(draft)),
+                Err(error) => causes.push(format!("{}: {error}", root.display())),
+            }
+        }
+        Err(io::Error::other(causes.join("; ")))
+    }
+
+    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>> {
+        for root in self.folders.iter().filter(|root| private::is_ours(root)) {
+            let path = root.join(FORMAT).join(format!("{id}.zst"));
+            if path.exists() {
+                return Ok(Some(Box::new(zstd::Decoder::new(File::open(path)?)?)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+struct DiskDraft {
+    file: File,
+    /// The temporary name, until the draft is committed.
+    path: Option<TempPath>,
+    /// The length of the whole frames in the file.
+    len: u64,
+    folder: PathBuf,
+    limits: Limits,
+}
+
+impl Draft for DiskDraft {
+    fn append(&mut self, block: &[u8]) -> io::Result<()> {
+        let frame = zstd::bulk::compress(block, LEVEL)?;
+        self.file.write_all(&frame)?;
+        self.len += frame.len() as u64;
+        Ok(())
+    }
+
+    fn replay(&mut self) -> io::Result<Box<dyn Read + Send + '_>> {
+        if self.len == 0 {
+            return Ok(Box::new(io::empty()));
+        }
+        self.file.rewind()?;
+        Ok(Box::new(zstd::Decoder::new((&self.file).take(self.len))?))
+    }
+
+    fn commit(&mut self, id: &Id) -> io::Result<()> {
+        let target = self.folder.join(format!("{id}.zst"));
+        if let Some(path) = self.path.take() {
+            path.persist(&target)?;
+            // The original is safe, and a sweep that fails is tried again by the next writer.
+            let _ = self.sweep_if_due(&target);
+        }
+        Ok(())
+    }
+}
+
+impl DiskDraft {
+    fn sweep_if_due(&self, newest: &Path) -> io::Result<()> {
+        let path = self.folder.join(TALLY);
+        let mut tally = private::options().create(true).append(true).open(&path)?;
+        let before = tally.metadata()?;
+        let kib = self.len.div_ceil(1024);
+        let born = before.created().or_else(|_| before.modified())?;
+        if (before.len() + kib) * 1024 < self.limits.size / 16 && age(born) < SWEEP_INTERVAL {
+            return tally.write_all(&vec![b'.'; kib as usize]);
+        }
+        fs::remove_file(path)?;
+        sweep(&self.folder, self.limits, newest)
+    }
+}
+
+fn age(time: SystemTime) -> Duration {
+    time.elapsed().unwrap_or_default()
+}
+
+/// Removes abandoned drafts, then the originals past the limits, oldest first.
+fn sweep(folder: &Path, limits: Limits, newest: &Path) -> io::Result<()> {
+    let mut originals = Vec::new();
+    for entry in fs::read_dir(folder)?.flatten() {
+        // Another writer may be sweeping too, so any file can vanish.
+        let Ok(metadata) = entry.metadata() else { continue };
+        let (path, modified) = (entry.path(), metadata.modified()?);
+        if path.extension().is_some_and(|it| it == "zst") {
+            originals.push((path != newest, age(modified), metadata.len(), path));
+        } else if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
+            && age(modified) > ABANDONED
+        {
+            let _ = fs::remove_file(path);
+        }
+    }
+    originals.sort();
+    let mut size = 0;
+    for (may_go, age, len, path) in originals {
+        size += len;
+        if may_go && (size > limits.size || age > limits.age) {
+            let _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! Where originals are kept, by the hash of their content.
+
+mod disk;
+mod memory;
+
+use std::io::{self, Read};
+use std::{fmt, str};
+
+use serde::{Deserialize, Serialize};
+
+pub use disk::{DiskStore, Limits};
+pub use memory::MemoryStore;
+
+use crate::Error;
+
+const ID_DIGITS: usize = 12;
+
+/// The name of an original: the first 48 bits of its BLAKE3 hash, in hexadecimal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Id(String);
+
+impl Id {
+    pub(crate) fn of(hasher: &blake3::Hasher) -> Self {
+        Self(hasher.finalize().to_hex()[..ID_DIGITS].to_owned())
+    }
+}
+
+impl str::FromStr for Id {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        if text.len() == ID_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Ok(Self(text.to_ascii_lowercase()));
+        }
+        Err(Error::UnknownId(text.escape_debug().take(64).collect()))
+    }
+}
+
+impl TryFrom<String> for Id {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+impl From<Id> for String {
+    fn from(id: Id) -> Self {
+        id.0
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Keeps originals, so that what was left out can be given back.
+pub trait Store: Sync {
+    /// Starts a new original.
+    fn draft(&self) -> io::Result<Box<dyn Draft + '_>>;
+
+    /// Reads the original with this id, if the store has it.
+    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>>;
+}
+
+/// An original that is being written. Dropping it leaves nothing behind.
+pub trait Draft: Send {
+    /// Adds a block. After an error, the draft still holds the blocks before it.
+    fn append(&mut self, block: &[u8]) -> io::Result<()>;
+
+    /// Reads the blocks that were added, before or after [`Draft::commit`].
+    fn replay(&mut self) -> io::Result<Box<dyn Read + Send + '_>>;
+
+    /// Makes the original readable under `id`, all at once.
+    fn commit(&mut self, id: &Id) -> io::Result<()>;
+}

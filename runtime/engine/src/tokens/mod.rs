@@ -1,0 +1,94 @@
+//! Counting o200k_base tokens, from tables made at build time.
+
+mod slot;
+
+use std::sync::LazyLock;
+
+use squeeze_ruleset::{Aligned, Matcher, Mode};
+
+use slot::Slot;
+
+/// A longer piece is charged a token per byte, an upper bound, since merging is quadratic.
+const MAX_MERGED_PIECE: usize = 512;
+
+/// The splitter's pattern for a run of white space with no line end in it.
+const SPACES: usize = 1;
+
+static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/slots.bin"));
+static TOKENS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tokens.bin"));
+
+#[allow(unsafe_code)]
+static SPLITTER: LazyLock<Matcher> = LazyLock::new(|| {
+    static DFA: &Aligned<[u8]> =
+        &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/splitter.bin")));
+    // SAFETY: the build script serialised this DFA for this target.
+    unsafe { Matcher::serialised(Mode::First, &DFA.0) }
+});
+
+/// How many o200k_base tokens `text` has, once invalid UTF-8 has become U+FFFD.
+///
+/// The count is exact, except that a single word or run of over 512 bytes counts as its length.
+pub fn count_tokens(text: &[u8]) -> usize {
+    count_up_to(text, usize::MAX)
+}
+
+/// Like [`count_tokens`], but may stop as soon as the count is above `limit`.
+pub(crate) fn count_up_to(text: &[u8], limit: usize) -> usize {
+    let text = String::from_utf8_lossy(text);
+    let (mut rest, mut count) = (&*text, 0);
+    while !rest.is_empty() && count <= limit {
+        let hit = SPLITTER.first(rest.as_bytes()).expect("every character starts a piece");
+        let mut end = hit.end;
+        if hit.pattern == SPACES && end < rest.len() {
+            // The last space belongs to the word after it.
+            end = Some(rest.floor_char_boundary(end - 1)).filter(|&it| it > 0).unwrap_or(end);
+        }
+        count += count_piece(&rest.as_bytes()[..end]);
+        rest = &rest[end..];
+    }
+    count
+}
+
+fn rank(token: &[u8]) -> Option<u32> {
+    let (mut index, tag) = slot::locate(token);
+    loop {
+        let bits = u64::from_le_bytes(SLOTS.as_chunks().0[index]);
+        if bits == 0 {
+            return None;
+        }
+        let slot = Slot::unpack(bits);
+        if slot.tag == tag && TOKENS[slot.start..slot.start + slot.len] == *token {
+            return Some(slot.rank);
+        }
+        index = (index + 1) % slot::SLOTS;
+    }
+}
+
+/// Byte-pair encoding: merges the neighbours of lowest rank until no two form a token.
+fn count_piece(piece: &[u8]) -> usize {
+    if piece.len() == 1 || piece.len() > MAX_MERGED_PIECE {
+        return piece.len();
+    }
+    if rank(piece).is_some() {
+        return 1;
+    }
+    // Each part: where it starts, and the rank of its merger with the next part.
+    let mut parts: Vec<(usize, u32)> = (0..=piece.len()).map(|start| (start, u32::MAX)).collect();
+    let rerank = |parts: &mut [(usize, u32)], at: usize| {
+        let merged = parts.get(at + 2).and_then(|&(end, _)| rank(&piece[parts[at].0..end]));
+        parts[at].1 = merged.unwrap_or(u32::MAX);
+    };
+    (0..piece.len()).for_each(|at| rerank(&mut parts, at));
+    loop {
+        let (at, &(_, lowest)) =
+            parts.iter().enumerate().min_by_key(|(_, part)| part.1).expect("a piece has parts");
+        if lowest == u32::MAX {
+            return parts.len() - 1;
+        }
+        parts.remove(at + 1);
+        rerank(&mut parts, at);
+        if at > 0 {
+            rerank(&mut parts, at - 1);
+        }
+    }
+}

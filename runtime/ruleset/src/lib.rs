@@ -1,0 +1,18 @@
+//! What a compiled squeeze rule set is: plain tables, and the matchers that they point to.
+//!
+//! The compiler makes a [`Library`] from rule files, at build time or at run time. A [`RuleSet`]
+//! stacks libraries, later ones over earlier ones, and is what the engine is handed.
+
+mod fields;
+mod lexer;
+mod library;
+mod matcher;
+mod set;
+mod tables;
+
+pub use fields::{Field, FieldParser, MAX_PARSED_LINE, collect_fields, limit_peg_calls};
+pub use lexer::{LexFn, Lexer};
+pub use library::{Library, SourceFile};
+pub use matcher::{Aligned, Hit, Matcher, Mode, nfa_of};
+pub use set::{MAX_SIGNALS, RuleId, RuleRef, RuleSet, Signals};
+pub use tables::*;

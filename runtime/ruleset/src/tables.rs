@@ -1,0 +1,311 @@
+//! The data of compiled rules. Patterns are not here: tables refer to matchers by index.
+
+use serde::{Deserialize, Serialize};
+
+/// An index into a library's matchers.
+pub type MatcherId = usize;
+
+/// What a line is, and so what may be done with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Class {
+    /// Left out whatever the budget.
+    Noise,
+    /// Like noise, but the last line of a run stays.
+    Progress,
+    /// Understood and kept, but the first to go when the budget binds.
+    Info,
+    /// Something is amiss, but nothing failed.
+    Warning,
+    /// A line of a stack trace.
+    Frame,
+    /// The body of a failure.
+    Failure,
+    /// The name, message or location of a failure.
+    Error,
+    /// Totals or a closing result.
+    Summary,
+    /// A CI runner starts a step.
+    Step,
+    /// A CI runner says that a step failed.
+    Verdict,
+    /// Source code or a diff hunk: never cleaned or folded.
+    Source,
+}
+
+impl Class {
+    /// The name that rule files use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Noise => "noise",
+            Self::Progress => "progress",
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Frame => "frame",
+            Self::Failure => "failure",
+            Self::Error => "error",
+            Self::Summary => "summary",
+            Self::Step => "step",
+            Self::Verdict => "verdict",
+            Self::Source => "source",
+        }
+    }
+
+    /// Whether lines of this class are left out even when everything would fit.
+    pub fn is_dropped(self) -> bool {
+        matches!(self, Self::Noise | Self::Progress)
+    }
+
+    /// Whether a CI runner writes this class, around the output of the tools that it runs.
+    pub fn is_runner(self) -> bool {
+        matches!(self, Self::Step | Self::Verdict)
+    }
+}
+
+/// What a whole output is. Later variants must be handled with more care than earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// Logs, and the output of builds and tests.
+    Log,
+    /// JSON or JSON Lines.
+    Json,
+    /// Search hits and lists of files.
+    Listing,
+    /// Running text.
+    Prose,
+    /// A patch.
+    Diff,
+    /// Source code, or any other file that is read to be edited.
+    Code,
+}
+
+impl Kind {
+    /// The name that rule files and the command line use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Log => "log",
+            Self::Json => "json",
+            Self::Listing => "listing",
+            Self::Prose => "prose",
+            Self::Diff => "diff",
+            Self::Code => "code",
+        }
+    }
+}
+
+/// A way to print a line in fewer tokens without dropping a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layout {
+    /// Neighbouring lines with one `heading` field print it once, above their `body` fields.
+    Grouped,
+    /// Runs of spaces between columns shrink to two.
+    Unpadded,
+}
+
+/// What matching a pattern does to the open block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Effect {
+    /// Nothing: the line only gets the pattern's class.
+    Classify,
+    /// The line starts the rule's block of this index.
+    Open(usize),
+    /// The block ended before this line.
+    CloseBefore,
+    /// The block ends with this line.
+    CloseAfter,
+}
+
+/// How the fields of a matching line are taken apart.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Production {
+    /// The production's name in the rule's grammar.
+    pub name: String,
+    /// Whether a line that does not parse fails to match.
+    pub required: bool,
+}
+
+/// What one pattern of a [`Scope`] means.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pattern {
+    /// What the match does to the open block.
+    pub effect: Effect,
+    /// The class of the matching line.
+    pub class: Class,
+    /// An index into [`Rule::labels`].
+    pub label: Option<usize>,
+    /// The production that gives the line's fields.
+    pub production: Option<Production>,
+    /// How the line is printed.
+    pub layout: Option<Layout>,
+    /// The line of the rule file that declares the pattern.
+    pub declared_at: usize,
+}
+
+/// Patterns that compete for a line; the first declared wins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scope {
+    /// Finds the index of the winning pattern.
+    pub matcher: MatcherId,
+    /// The patterns, in order of declaration.
+    pub patterns: Vec<Pattern>,
+}
+
+/// A run of lines that belong together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Block {
+    /// The patterns that apply while the block is open.
+    pub scope: Scope,
+    /// The meaning of a line that none of them matches.
+    pub otherwise: Pattern,
+    /// The block ends after this many lines, whatever follows.
+    pub max_lines: usize,
+}
+
+/// One rule file's knowledge of a tool.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rule {
+    /// The unique name.
+    pub id: String,
+    /// Command patterns that select the rule.
+    pub commands: Vec<String>,
+    /// What the tool prints, where that is more than a log.
+    pub output: Option<Kind>,
+    /// Ids of the rules that apply whenever this one does.
+    pub uses: Vec<String>,
+    /// The patterns that apply outside blocks.
+    pub scope: Option<Scope>,
+    /// The blocks that [`Effect::Open`] refers to.
+    pub blocks: Vec<Block>,
+    /// The words that markers use for dropped lines.
+    pub labels: Vec<String>,
+    /// An index into the library's parsers.
+    pub parser: Option<usize>,
+    /// Whether the tool runs others in steps, as a CI runner does.
+    pub is_runner: bool,
+}
+
+/// Patterns of many rules in one matcher, each with an entry that says what it means.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shared<T> {
+    /// Absent when there are no entries.
+    pub matcher: Option<MatcherId>,
+    /// Per pattern: the index of the rule that declares it, and its meaning.
+    pub entries: Vec<(usize, T)>,
+}
+
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        Self { matcher: None, entries: Vec::new() }
+    }
+}
+
+/// A trait that lines of any tool may have, such as the word "error".
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Signal {
+    /// The name by which the ranker knows it.
+    pub name: String,
+    /// The class of a line that has the signal and that no rule understands.
+    pub class: Option<Class>,
+    /// The kind of output that such lines are evidence for.
+    pub suggests: Option<Kind>,
+}
+
+/// Text at the start of a line that is not part of the tool's message.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Prefix {
+    /// Whether it is still shown. Patterns never see it.
+    pub shown: bool,
+}
+
+/// One credential format. Its matchers run one after another, starting at a keyword.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Secret {
+    /// The name in `[REDACTED:name]`.
+    pub id: String,
+    /// Whether the keyword must start a word.
+    pub word_start: bool,
+    /// Text from the keyword up to the secret.
+    pub before: Option<MatcherId>,
+    /// The secret.
+    pub pattern: MatcherId,
+    /// Text that must follow the secret.
+    pub after: Option<MatcherId>,
+    /// Values that are not secrets after all.
+    pub except: Option<MatcherId>,
+    /// The least Shannon entropy of a secret, in bits per byte.
+    pub entropy: f32,
+}
+
+/// A keyword that makes the masker try a secret.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Keyword {
+    /// An index into [`Tables::secrets`].
+    pub secret: usize,
+    /// The keyword's length in bytes.
+    pub len: usize,
+}
+
+/// A part of a log line that varies between lines of one template.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    /// The index of the rule that declares it.
+    pub rule: usize,
+    /// What templates call it.
+    pub name: String,
+    /// Its pattern, from which a lexer is made when users add variables.
+    pub regex: String,
+    /// Whether the text is constant after all, and only shields its parts from other variables.
+    pub constant: bool,
+}
+
+/// What a program does on a command line, apart from printing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// Runs the command that follows it.
+    Wrapper,
+    /// Runs its next argument as a script.
+    Shell,
+    /// Passes some of its input's lines through unchanged.
+    Filter,
+}
+
+/// How to read a program's command line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Program {
+    /// Command patterns.
+    pub commands: Vec<String>,
+    /// What it does with other commands.
+    pub role: Option<Role>,
+    /// Flags that take the next word as their value.
+    pub value_flags: Vec<String>,
+    /// How many words a wrapper takes before the command that it runs.
+    pub operands: usize,
+}
+
+/// Everything that a set of rule files declares.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tables {
+    /// One rule per file.
+    pub rules: Vec<Rule>,
+    /// Lines that show a rule's tool to be running.
+    pub detect: Shared<()>,
+    /// Per pattern, an index into `signals`.
+    pub signal_patterns: Shared<usize>,
+    /// The signals, each with the index of its rule.
+    pub signals: Vec<(usize, Signal)>,
+    /// Line prefixes.
+    pub prefixes: Shared<Prefix>,
+    /// Known log templates, as written.
+    pub templates: Shared<String>,
+    /// Keywords of secrets.
+    pub keywords: Shared<Keyword>,
+    /// Credential formats.
+    pub secrets: Vec<Secret>,
+    /// The varying parts of log lines, in order of precedence.
+    pub variables: Vec<Variable>,
+    /// Programs, each with the index of its rule.
+    pub programs: Vec<(usize, Program)>,
+}
