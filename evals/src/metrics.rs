@@ -1,0 +1,133 @@
+//! How well a result keeps what matters in a case. `docs/evaluation.md` defines each metric.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::corpus::Case;
+
+const KEY_LENGTH: usize = 200;
+/// A run with more failed tests than this cannot be expected to name them all in a small budget.
+const MAX_FAILED_TESTS: usize = 10;
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a fixed pattern")
+}
+
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;?]*[A-Za-z]"));
+static TIMESTAMP: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"^\x{feff}?\[?[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z\]? ?"));
+static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| regex(r"^(E +)?[\w.]+(Error|Exception)\b"));
+
+/// A line without colour codes, overwritten text or a leading timestamp. The metrics clean lines
+/// themselves, so that a change in the engine cannot move them.
+pub fn cleaned(line: &str) -> String {
+    let line = COLOUR.replace_all(line, "");
+    let last = line.rsplit('\r').find(|part| !part.trim().is_empty()).unwrap_or_default();
+    TIMESTAMP.replace(last, "").into_owned()
+}
+
+fn letters_and_digits(text: &str) -> String {
+    text.chars().filter(char::is_ascii_alphanumeric).collect()
+}
+
+/// What identifies a line, however it was cleaned or padded.
+pub fn key(line: &str) -> String {
+    let mut key = letters_and_digits(&cleaned(line));
+    key.truncate(KEY_LENGTH);
+    key
+}
+
+/// A result, prepared for asking whether it holds a line.
+pub struct Shown {
+    /// Its lines as letters and digits, with a newline between them.
+    reduced: String,
+}
+
+impl Shown {
+    /// Prepares a result.
+    pub fn new(output: &str) -> Self {
+        let lines =
+            output.split('\n').map(|line| letters_and_digits(&COLOUR.replace_all(line, "")));
+        Self { reduced: lines.collect::<Vec<_>>().join("\n") }
+    }
+
+    /// Whether some line holds this key.
+    pub fn holds(&self, key: &str) -> bool {
+        self.reduced.contains(key)
+    }
+}
+
+/// The number and key of each gold line that has a key.
+pub fn gold_keys(case: &Case) -> Vec<(usize, String)> {
+    let lines = (1..).zip(case.text.split('\n'));
+    let gold = lines.filter(|(number, _)| case.gold.iter().any(|range| range.contains(number)));
+    gold.map(|(number, line)| (number, key(line))).filter(|(_, key)| !key.is_empty()).collect()
+}
+
+fn share<T>(items: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) -> Option<f64> {
+    let held: Vec<bool> = items.into_iter().map(holds).collect();
+    (!held.is_empty()).then(|| held.iter().filter(|&&it| it).count() as f64 / held.len() as f64)
+}
+
+/// The share of gold lines that `output` holds; `None` if no gold line has a key.
+pub fn recall(case: &Case, output: &str) -> Option<f64> {
+    let shown = Shown::new(output);
+    share(gold_keys(case), |(_, key)| shown.holds(&key))
+}
+
+/// Precision and recall over sets of keys, with their harmonic mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LineScore {
+    /// The share of the result's lines that are gold.
+    pub precision: f64,
+    /// The share of gold lines that are lines of the result.
+    pub recall: f64,
+    /// Their harmonic mean.
+    pub f1: f64,
+}
+
+/// Compares the keys of the gold lines with those of `output`, markers left out.
+pub fn line_score(case: &Case, output: &str) -> LineScore {
+    let gold: BTreeSet<String> = gold_keys(case).into_iter().map(|(_, key)| key).collect();
+    let lines = output.split('\n').filter(|line| !line.starts_with("[squeeze"));
+    let shown: BTreeSet<String> = lines.map(key).filter(|key| !key.is_empty()).collect();
+    if gold.is_empty() && shown.is_empty() {
+        return LineScore { precision: 1.0, recall: 1.0, f1: 1.0 };
+    }
+    let common = gold.intersection(&shown).count() as f64;
+    LineScore {
+        precision: common / shown.len().max(1) as f64,
+        recall: common / gold.len().max(1) as f64,
+        f1: 2.0 * common / (gold.len() + shown.len()) as f64,
+    }
+}
+
+/// `test_x` of `a.py::C::test_x` or of `test_x (m.C)`.
+pub fn short_test_name(test: &str) -> &str {
+    let name = test.split(" (").next().unwrap_or(test);
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+/// Whether a line reports an exception.
+pub fn is_exception(line: &str) -> bool {
+    EXCEPTION.is_match(&cleaned(line))
+}
+
+fn is_scored_by_tests(case: &Case) -> bool {
+    (1..=MAX_FAILED_TESTS).contains(&case.failed_tests.len())
+}
+
+/// The share of the failed tests that `output` names; `None` unless one to ten failed.
+pub fn tests_named(case: &Case, output: &str) -> Option<f64> {
+    let tests = case.failed_tests.iter().filter(|_| is_scored_by_tests(case));
+    share(tests, |test| output.contains(short_test_name(test)))
+}
+
+/// The share of the distinct exception lines that `output` holds; `None` as for [`tests_named`].
+pub fn exceptions_kept(case: &Case, output: &str) -> Option<f64> {
+    let lines = case.text.split('\n').filter(|line| is_scored_by_tests(case) && is_exception(line));
+    let shown = Shown::new(output);
+    share(lines.map(key).collect::<BTreeSet<_>>(), |key| shown.holds(&key))
+}
