@@ -1,5 +1,7 @@
 //! Labelled cases, read from JSON Lines.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
@@ -130,12 +132,14 @@ fn parse<R: DeserializeOwned>(line: &str) -> Result<R> {
 impl Suite {
     /// Reads a file of cases.
     pub fn read(name: &str, path: &Path) -> Result<Self> {
+        let ids = RefCell::new(BTreeSet::new());
         let cases = read_records(path, |record: Record, number| {
             if record.gold.is_none() && record.failed_tests.is_none() {
                 bail!("missing field `gold`");
             }
             let lines = record.text.split('\n').count();
             let id = record.id.unwrap_or_else(|| format!("{name}:{number}"));
+            ensure!(ids.borrow_mut().insert(id.clone()), "field `id`: `{id}` is used twice");
             Ok(Case {
                 group: record.group.unwrap_or_else(|| id.clone()),
                 id,

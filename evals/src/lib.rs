@@ -1,5 +1,15 @@
-//! Tests and scores squeeze's rules on real output.
+//! Tests and scores squeeze's rules on real output. `docs/evaluation.md` describes the scores.
 
+mod attribution;
+pub mod bootstrap;
 pub mod corpus;
+mod excerpt;
+pub mod locations;
 pub mod metrics;
+pub mod regression;
+pub mod report;
+pub mod results;
 pub mod rule_tests;
+pub mod saved;
+pub mod suites;
+pub mod systems;

@@ -61,12 +61,16 @@ impl Shown {
 
 /// The number and key of each gold line that has a key.
 pub fn gold_keys(case: &Case) -> Vec<(usize, String)> {
-    let lines = (1..).zip(case.text.split('\n'));
+    let last = case.gold.iter().map(|range| *range.end()).max().unwrap_or(0);
+    let lines = (1..=last).zip(case.text.split('\n'));
     let gold = lines.filter(|(number, _)| case.gold.iter().any(|range| range.contains(number)));
     gold.map(|(number, line)| (number, key(line))).filter(|(_, key)| !key.is_empty()).collect()
 }
 
-fn share<T>(items: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) -> Option<f64> {
+pub(crate) fn share<T>(
+    items: impl IntoIterator<Item = T>,
+    holds: impl Fn(T) -> bool,
+) -> Option<f64> {
     let held: Vec<bool> = items.into_iter().map(holds).collect();
     (!held.is_empty()).then(|| held.iter().filter(|&&it| it).count() as f64 / held.len() as f64)
 }
@@ -75,6 +79,13 @@ fn share<T>(items: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) -> Op
 pub fn recall(case: &Case, output: &str) -> Option<f64> {
     let shown = Shown::new(output);
     share(gold_keys(case), |(_, key)| shown.holds(&key))
+}
+
+/// The share of gold lines whose key is that of a line of `output`. In source code a short line is
+/// often part of a longer one, so [`recall`] would flatter.
+pub fn lines_shown(case: &Case, output: &str) -> Option<f64> {
+    let shown: BTreeSet<String> = output.split('\n').map(key).collect();
+    share(gold_keys(case), |(_, key)| shown.contains(&key))
 }
 
 /// Precision and recall over sets of keys, with their harmonic mean.
@@ -110,12 +121,13 @@ pub fn short_test_name(test: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 
-/// Whether a line reports an exception.
+/// Whether a line, as it stands, reports an exception. One that starts with a colour code does not:
+/// the published baselines were measured so.
 pub fn is_exception(line: &str) -> bool {
-    EXCEPTION.is_match(&cleaned(line))
+    EXCEPTION.is_match(line)
 }
 
-fn is_scored_by_tests(case: &Case) -> bool {
+pub(crate) fn is_scored_by_tests(case: &Case) -> bool {
     (1..=MAX_FAILED_TESTS).contains(&case.failed_tests.len())
 }
 
@@ -127,7 +139,10 @@ pub fn tests_named(case: &Case, output: &str) -> Option<f64> {
 
 /// The share of the distinct exception lines that `output` holds; `None` as for [`tests_named`].
 pub fn exceptions_kept(case: &Case, output: &str) -> Option<f64> {
-    let lines = case.text.split('\n').filter(|line| is_scored_by_tests(case) && is_exception(line));
+    if !is_scored_by_tests(case) {
+        return None;
+    }
+    let lines = case.text.split('\n').filter(|line| is_exception(line));
     let shown = Shown::new(output);
     share(lines.map(key).collect::<BTreeSet<_>>(), |key| shown.holds(&key))
 }

@@ -1,6 +1,7 @@
 //! One module per subcommand.
 
 mod apply;
+mod eval;
 mod expand;
 mod redact;
 mod rules;
@@ -27,6 +28,8 @@ pub enum Command {
     /// List, check and test rules
     #[command(subcommand)]
     Rules(rules::Rules),
+    /// Score what the rules keep and lose, on labelled output
+    Eval(eval::Eval),
 }
 
 impl Command {
@@ -36,6 +39,7 @@ impl Command {
             Self::Expand(expand) => expand.run(out)?,
             Self::Redact(redact) => redact.run(out)?,
             Self::Rules(rules) => return rules.run(out),
+            Self::Eval(eval) => return eval.run(out),
         }
         Ok(Verdict::Passed)
     }

@@ -1,0 +1,97 @@
+//! Finding suites, and choosing how each is scored.
+
+mod labelled;
+mod trial;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use squeeze_ruleset::RuleSet;
+
+pub use labelled::{FAILURE_QUERY, Task, score_cases};
+
+use crate::corpus::{Suite, files_in, is_held_out};
+use crate::results::SuiteResult;
+
+/// Public corpora whose records are not cases, and that nothing scores.
+const OTHER_SHAPES: [&str; 3] = ["conversations", "loghub", "swe-issues"];
+
+/// How suites are scored.
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    /// The rules that squeeze uses.
+    pub rules: &'a RuleSet,
+    /// A shell command to score beside it.
+    pub system: Option<&'a str>,
+    /// Whether to gather the curves and the worst cases, which takes longer.
+    pub for_page: bool,
+}
+
+/// A suite that can be scored.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// The project's own captures.
+    Captures,
+    /// A name, and a file of cases.
+    Cases(String, PathBuf),
+}
+
+/// The suites to score.
+#[derive(Debug)]
+pub struct Selection {
+    /// In order.
+    pub sources: Vec<Source>,
+    /// The corpora that were passed over for their shape.
+    pub left_out: Vec<String>,
+}
+
+/// The suites called `names`, among the captures and the files of `folder`; without names, all.
+pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
+    let (mut sources, mut left_out) = (vec![Source::Captures], Vec::new());
+    if let Some(folder) = folder {
+        let files = files_in(folder)?;
+        ensure!(!files.is_empty(), "there is no *.jsonl or *.jsonl.zst in {}", folder.display());
+        for (name, path) in files {
+            if sources.iter().any(|it| it.name() == name) {
+                bail!("{}: there is another suite called `{name}`", path.display());
+            } else if OTHER_SHAPES.contains(&name.as_str()) {
+                left_out.push(name);
+            } else {
+                sources.push(Source::Cases(name, path));
+            }
+        }
+    }
+    let known: Vec<&str> = sources.iter().map(Source::name).collect();
+    for name in names {
+        ensure!(!left_out.contains(name), "cannot score `{name}`: it is not labelled output");
+        ensure!(known.contains(&name.as_str()), "no suite `{name}`; there is {}", known.join(", "));
+    }
+    if !names.is_empty() {
+        sources.retain(|source| names.iter().any(|name| name == source.name()));
+        left_out.clear();
+    }
+    Ok(Selection { sources, left_out })
+}
+
+impl Source {
+    /// What reports and the command line call it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Captures => "captures",
+            Self::Cases(name, _) => name,
+        }
+    }
+
+    /// Reads and scores it.
+    pub fn score(&self, settings: Settings<'_>) -> Result<SuiteResult> {
+        match self {
+            // The rules were written from the captures, so none of them is held out.
+            Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
+            Self::Cases(name, path) => {
+                let suite = Suite::read(name, path)?;
+                ensure!(!suite.cases.is_empty(), "there is no case in {}", path.display());
+                score_cases(&suite, &is_held_out, settings)
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What is measured on one labelled output.
+
+use anyhow::Result;
+use squeeze_engine::{Budget, MIN_BUDGET, count_tokens};
+
+use super::{FAILURE_QUERY, Settings, Task};
+use crate::attribution::attribute;
+use crate::corpus::Case;
+use crate::locations::exceptions_located;
+use crate::metrics::{exceptions_kept, gold_keys, line_score, lines_shown, recall, tests_named};
+use crate::results::{CaseResult, Metric, Role, SUBJECT};
+use crate::systems::{Baselines, Request, run_external, run_squeeze};
+
+/// The budgets of the tables.
+const BUDGETS: [usize; 2] = [1000, 2000];
+/// The further budgets of the curves.
+const CURVE_BUDGETS: [usize; 3] = [250, 500, 4000];
+/// What reports call the command of `--system`.
+const EXTERNAL: &str = "system";
+
+type Outputs = Vec<(&'static str, String)>;
+
+/// One case, on its way through every system.
+pub(super) struct Trial<'a> {
+    case: &'a Case,
+    task: Task,
+    settings: Settings<'a>,
+    tokens_in: usize,
+    baselines: Baselines,
+    result: CaseResult,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(case: &'a Case, task: Task, settings: Settings<'a>) -> Self {
+        let (id, group) = (case.id.clone(), case.group.clone());
+        Self {
+            case,
+            task,
+            settings,
+            tokens_in: count_tokens(case.text.as_bytes()),
+            baselines: Baselines::new(&case.text, case.query.as_deref().unwrap_or(FAILURE_QUERY)),
+            result: CaseResult { id, group, ..CaseResult::default() },
+        }
+    }
+
+    pub fn run(mut self) -> Result<CaseResult> {
+        if self.task == Task::Files {
+            self.within_a_tenth()?;
+        } else {
+            for budget in BUDGETS {
+                self.within(budget, Role::Quality)?;
+            }
+            if self.settings.for_page {
+                for budget in CURVE_BUDGETS {
+                    self.within(budget, Role::Point)?;
+                }
+            }
+            // A question with no answer is a fair case, but gold that has no key is not.
+            let has_no_answer = self.task == Task::Lines && self.case.gold.is_empty();
+            if has_no_answer || !gold_keys(self.case).is_empty() {
+                self.by_query()?;
+            }
+        }
+        self.by_default()?;
+        Ok(self.result)
+    }
+
+    /// The request behind the metrics that have this budget.
+    pub fn request_for(&self, budget: Option<usize>) -> Request<'a> {
+        let query = self.case.query.as_deref();
+        match budget {
+            Some(tokens) => Request { budget: Budget::Tokens(tokens), query },
+            None if self.task == Task::Files => {
+                Request { budget: Budget::Tokens(MIN_BUDGET.max(self.tokens_in / 10)), query }
+            }
+            None => Request { budget: Budget::ByKind, query: query.or(Some(FAILURE_QUERY)) },
+        }
+    }
+
+    /// The result of each system that can take the request, squeeze's first.
+    fn outputs(&self, request: Request<'_>) -> Result<Outputs> {
+        let mut outputs = vec![(SUBJECT, run_squeeze(self.settings.rules, self.case, request)?)];
+        if let Some(command) = self.settings.system {
+            outputs.push((EXTERNAL, run_external(command, self.case, request)?));
+        }
+        match request.tokens() {
+            Some(budget) => outputs.extend([
+                ("head", self.baselines.head(budget)),
+                ("tail", self.baselines.tail(budget)),
+                ("grep", self.baselines.grep(Some(budget))),
+                ("bm25", self.baselines.bm25(budget)),
+            ]),
+            None => outputs.push(("grep", self.baselines.grep(None))),
+        }
+        Ok(outputs)
+    }
+
+    fn within(&mut self, budget: usize, role: Role) -> Result<()> {
+        for (system, output) in self.outputs(self.request_for(Some(budget)))? {
+            let mut record = |name, value| {
+                self.result.record(system, Metric { name, budget: Some(budget), role }, value);
+            };
+            let recall = recall(self.case, &output);
+            record("recall", recall);
+            record("whole", recall.map(f64::floor));
+            record("tests named", tests_named(self.case, &output));
+            record("exceptions kept", exceptions_kept(self.case, &output));
+            record("exceptions located", exceptions_located(self.case, &output));
+        }
+        Ok(())
+    }
+
+    fn within_a_tenth(&mut self) -> Result<()> {
+        let metric = Metric::new("recall at a tenth", Role::Quality);
+        for (system, output) in self.outputs(self.request_for(None))? {
+            self.result.record(system, metric, lines_shown(self.case, &output));
+        }
+        Ok(())
+    }
+
+    fn by_query(&mut self) -> Result<()> {
+        for (system, output) in self.outputs(self.request_for(None))? {
+            let mut record =
+                |name, role, value| self.result.record(system, Metric::new(name, role), value);
+            let score = line_score(self.case, &output);
+            record("query: line precision", Role::Share, score.precision);
+            record("query: line recall", Role::Share, score.recall);
+            record("query: line F1", Role::Quality, score.f1);
+            record("query: tokens out", Role::Count, count_tokens(output.as_bytes()) as f64);
+        }
+        Ok(())
+    }
+
+    fn by_default(&mut self) -> Result<()> {
+        let outputs = self.outputs(Request::default())?;
+        for (system, output) in &outputs {
+            let mut record =
+                |name, role, value| self.result.record(system, Metric::new(name, role), value);
+            record("default: recall", Role::Quality, recall(self.case, output));
+            record("default: tokens out", Role::Cost, Some(count_tokens(output.as_bytes()) as f64));
+        }
+        let attribution = attribute(self.settings.rules, self.case, &outputs[0].1)?;
+        let mut record =
+            |name, role, value| self.result.record(SUBJECT, Metric::new(name, role), value);
+        record("tokens in", Role::Count, self.tokens_in as f64);
+        record("coverage of outputs", Role::Share, attribution.coverage.ceil());
+        record("coverage of lines", Role::Share, attribution.coverage);
+        self.result.rules = attribution.rules;
+        Ok(())
+    }
+}

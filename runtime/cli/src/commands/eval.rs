@@ -1,0 +1,78 @@
+//! `squeeze eval`.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use squeeze_evals::regression::compare;
+use squeeze_evals::report;
+use squeeze_evals::saved::Saved;
+use squeeze_evals::suites::{Settings, select};
+
+use super::Verdict;
+use crate::load::RuleOptions;
+use crate::say;
+
+#[derive(clap::Args)]
+pub struct Eval {
+    /// `captures`, or a corpus file's name without its endings [default: all]
+    #[arg(value_name = "SUITE")]
+    suites: Vec<String>,
+    /// A folder of *.jsonl or *.jsonl.zst files
+    #[arg(long, value_name = "DIR", env = "SQUEEZE_CORPORA")]
+    corpora: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleOptions,
+    /// Compare with saved scores, and exit 1 if a suite got worse
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Save the scores, for --baseline
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Also score this shell command, which filters its standard input
+    #[arg(long, value_name = "COMMAND")]
+    system: Option<String>,
+    /// Write a page with curves and the worst cases
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print {"suites", "comparison"}
+    #[arg(long)]
+    json: bool,
+}
+
+impl Eval {
+    pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
+        let baseline = self.baseline.as_deref().map(Saved::read).transpose()?;
+        let selection = select(&self.suites, self.corpora.as_deref())?;
+        if !selection.left_out.is_empty() {
+            let names = selection.left_out.join(", ");
+            say(format_args!("squeeze: left out, as they are not labelled output: {names}"));
+        }
+        let rules = self.rules.load()?;
+        let (system, for_page) = (self.system.as_deref(), self.html.is_some());
+        let settings = Settings { rules: &rules, system, for_page };
+        let results = selection.sources.iter().map(|source| source.score(settings));
+        let results = results.collect::<Result<Vec<_>>>()?;
+        let comparison = baseline.map(|it| compare(&it, &results)).transpose()?;
+
+        if let Some(path) = &self.save {
+            Saved::of(&results).write(path)?;
+        }
+        if let Some(path) = &self.html {
+            fs::write(path, report::page(&results, comparison.as_ref()))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        if self.json {
+            writeln!(out, "{}", report::json(&results, comparison.as_ref()))?;
+        } else {
+            results.iter().try_for_each(|suite| write!(out, "{}", report::text(suite)))?;
+            comparison.iter().try_for_each(|comparison| write!(out, "{comparison}"))?;
+        }
+        Ok(if comparison.is_some_and(|it| it.is_worse()) {
+            Verdict::Failed
+        } else {
+            Verdict::Passed
+        })
+    }
+}
