@@ -94,7 +94,7 @@ impl Diagnostic {
         self
     }
 
-    /// Suggests the name nearest to `wrong`, or lists the names if none is near.
+    /// Suggests the name nearest to `wrong`, or lists the names if none is near and no help is set.
     pub(crate) fn suggest<'a>(
         self: Box<Self>,
         wrong: &str,
@@ -105,7 +105,7 @@ impl Diagnostic {
         let distances = names.iter().map(|name| (strsim::osa_distance(&wrong, name), name));
         match distances.min().filter(|(distance, _)| *distance <= wrong.len().div_ceil(3)) {
             Some((_, name)) => self.help(format!("did you mean `{name}`?")),
-            None if (1..=24).contains(&names.len()) => {
+            None if self.help.is_none() && (1..=24).contains(&names.len()) => {
                 self.help(format!("use one of `{}`", names.join("`, `")))
             }
             None => self,

@@ -15,7 +15,7 @@ use crate::syntax::Text;
 
 const MAX_GRAMMAR: usize = 4096;
 /// The most terms that a production may have once its repetitions are unrolled.
-const MAX_TERMS: usize = 2000;
+const MAX_TERMS: usize = 400;
 /// The most chains of references between productions.
 const MAX_PATHS: usize = 20_000;
 
@@ -35,6 +35,8 @@ const BUILT_IN: [&str; 13] = [
     "ASCII_ALPHA_UPPER",
     "ASCII_ALPHANUMERIC",
 ];
+
+const STACK: [&str; 5] = ["POP", "POP_ALL", "PEEK", "PEEK_ALL", "DROP"];
 
 type References<'a> = BTreeMap<&'a str, Vec<Pair<'a, Rule>>>;
 
@@ -73,19 +75,33 @@ pub(crate) fn check_grammar(file: &FileContext<'_>, text: &Text) -> Checks<Vec<S
             return Err(refuse(&name, "a production cannot have this name")
                 .help("use lower-case words joined by single underscores"));
         }
-        if terms(production) > MAX_TERMS {
-            return Err(refuse(&name, "this production repeats too much")
-                .help("write `*` or `+` in place of a large count, and nest them less"));
+        if terms(production, 0) > MAX_TERMS {
+            let place = file.place_in(text, name.as_span().start()..name.as_span().end());
+            let message = format!("this production unrolls to more than {MAX_TERMS} terms");
+            return Err(Diagnostic::new(Code::TooLarge, place, message)
+                .help("write `*` in place of a large count, or split the production"));
         }
         for part in parts {
             match part.as_rule() {
-                Rule::identifier => references.entry(written).or_default().push(part),
-                Rule::_push | Rule::_push_literal | Rule::peek_slice | Rule::tag_id => {
+                Rule::identifier if !STACK.contains(&part.as_str()) => {
+                    references.entry(written).or_default().push(part);
+                }
+                Rule::identifier
+                | Rule::_push
+                | Rule::_push_literal
+                | Rule::peek_slice
+                | Rule::tag_id => {
                     return Err(refuse(&part, "rules cannot use pest's stack or tags")
                         .help("name the part with a production of its own"));
                 }
-                Rule::unicode if !is_character(part.as_str()) => {
-                    return Err(refuse(&part, "this escape is not a character"));
+                Rule::string | Rule::character if !escapes_are_characters(part.as_str()) => {
+                    return Err(refuse(&part, "an escape here is not a character")
+                        .help("write the character itself"));
+                }
+                Rule::repeat_min_max if counts(&part).is_sorted_by(|min, max| min > max) => {
+                    return Err(
+                        refuse(&part, "the least count is above the greatest").help("swap them")
+                    );
                 }
                 _ => {}
             }
@@ -109,24 +125,32 @@ pub(crate) fn check_grammar(file: &FileContext<'_>, text: &Text) -> Checks<Vec<S
     Ok(references.keys().map(|name| (*name).to_owned()).collect())
 }
 
-/// Whether `u{...}` names a Unicode scalar value.
-fn is_character(escape: &str) -> bool {
-    let digits = escape.trim_start_matches("u{").trim_end_matches('}');
-    u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).is_some()
+/// Whether each `\u{...}` of a quoted literal names a Unicode scalar value.
+fn escapes_are_characters(literal: &str) -> bool {
+    let escapes = literal.split(r"\\").flat_map(|part| part.split(r"\u{").skip(1));
+    let mut digits = escapes.filter_map(|escape| escape.split('}').next());
+    digits.all(|it| u32::from_str_radix(it, 16).ok().and_then(char::from_u32).is_some())
 }
 
-/// How many terms `pair` has once pest has unrolled it.
-fn terms(pair: Pair<'_, Rule>) -> usize {
+/// The numbers of a counted repetition.
+fn counts(repetition: &Pair<'_, Rule>) -> impl Iterator<Item = usize> {
+    let numbers = repetition.clone().into_inner().filter(|it| it.as_rule() == Rule::number);
+    numbers.map(|it| it.as_str().parse().unwrap_or(usize::MAX))
+}
+
+/// How many terms `pair` has once pest has unrolled it. Each level of `depth` is a term too.
+fn terms(pair: Pair<'_, Rule>, depth: usize) -> usize {
+    if depth > MAX_TERMS {
+        return depth;
+    }
     let (mut sum, mut copies) = (1_usize, 1_usize);
     for part in pair.into_inner() {
         match part.as_rule() {
             Rule::repeat_once_operator => copies = copies.saturating_mul(2),
             Rule::repeat_exact | Rule::repeat_min | Rule::repeat_max | Rule::repeat_min_max => {
-                let numbers = part.into_inner().filter(|it| it.as_rule() == Rule::number);
-                let count = numbers.map(|it| it.as_str().parse().unwrap_or(usize::MAX)).max();
-                copies = copies.saturating_mul(count.unwrap_or(0).saturating_add(1));
+                copies = copies.saturating_mul(counts(&part).max().unwrap_or(0).saturating_add(1));
             }
-            Rule::expression | Rule::term => sum = sum.saturating_add(terms(part)),
+            Rule::expression | Rule::term => sum = sum.saturating_add(terms(part, depth + 1)),
             _ => sum = sum.saturating_add(1),
         }
     }
@@ -160,6 +184,14 @@ fn from_pest(file: &FileContext<'_>, text: &Text, error: Error<Rule>) -> Box<Dia
         Some((cycle, _)) => Diagnostic::new(Code::LeftRecursion, place, cycle).help(
             "consume something first: write `item ~ (\",\" ~ item)*` for `list ~ \",\" ~ item`",
         ),
+        None if message.contains("limit reached") => {
+            Diagnostic::new(Code::TooLarge, place, "this grammar nests too deeply")
+                .help("close each `(` and `/*`, or split the production")
+        }
+        None if message.contains("repeat infinitely") => {
+            Diagnostic::new(Code::BadGrammar, place, message)
+                .help("make what is repeated take at least one character")
+        }
         None => Diagnostic::new(Code::BadGrammar, place, message)
             .help("productions are written as in pest: `name = { \"a\" ~ other* }`"),
     }

@@ -8,9 +8,12 @@
 //! 4. [`Checked::interpret`] makes a library of lazy DFAs, for rules loaded at run time.
 //!    [`Automata::build`] makes dense DFAs, which `generate` writes out with Rust around them.
 
+mod allowance;
 mod automata;
 mod check;
 mod diagnostic;
+#[cfg(test)]
+mod equivalence;
 #[cfg(feature = "generate")]
 mod generate;
 mod grammar;

@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use regex_syntax::hir::{Hir, Look};
+use regex_syntax::ast;
+use regex_syntax::hir::{Hir, HirKind, Look};
 
+use crate::allowance::{Allowance, PER_PATTERN, terms};
 use crate::diagnostic::{Checks, Code, Diagnostic, Place};
 use crate::syntax::Text;
 use crate::template::{HOLES, Template};
 
 /// The longest pattern, in bytes.
 const MAX_PATTERN: usize = 4096;
+/// The most parts of a template with fields. pest recurses over them.
+const MAX_PARTS: usize = 200;
 
 /// A regular expression that is known to parse, and where it was written.
 #[derive(Clone, Debug)]
@@ -46,9 +50,16 @@ pub(crate) struct FileContext<'a> {
     pub index: usize,
     pub text: &'a str,
     pub holes: &'a BTreeMap<String, Text>,
+    line_ends: Vec<usize>,
+    allowance: Allowance,
 }
 
-impl FileContext<'_> {
+impl<'a> FileContext<'a> {
+    pub fn new(index: usize, text: &'a str, holes: &'a BTreeMap<String, Text>) -> Self {
+        let line_ends = text.match_indices('\n').map(|it| it.0).collect();
+        Self { index, text, holes, line_ends, allowance: Allowance::default() }
+    }
+
     pub fn place(&self, span: Range<usize>) -> Place {
         Place { file: self.index, span }
     }
@@ -65,13 +76,13 @@ impl FileContext<'_> {
 
     /// The number of the line on which `text` stands.
     pub fn line_of(&self, text: &Text) -> usize {
-        1 + self.text.as_bytes()[..text.span().start].iter().filter(|&&it| it == b'\n').count()
+        1 + self.line_ends.partition_point(|&end| end < text.span().start)
     }
 
     /// Checks a value that is a bare regular expression.
     pub fn regex(&self, text: &Text) -> Checks<(Regex, Hir)> {
         let hir = self.parse_regex(text, 0..text.get_ref().len())?;
-        Ok((Regex { text: text.get_ref().clone(), place: self.place(text.span()) }, hir))
+        Ok((Regex { text: embeddable(text.get_ref()), place: self.place(text.span()) }, hir))
     }
 
     /// Checks a regular expression that has to consume text.
@@ -93,7 +104,7 @@ impl FileContext<'_> {
         if let Some((flags, body)) = flagged {
             let hir = self.parse_regex(text, 1..1 + body.len())?;
             return Ok(LinePattern {
-                regex: Regex { text: format!("{flags}{body}"), place },
+                regex: Regex { text: format!("{flags}{}", embeddable(body)), place },
                 at_start: hir.properties().look_set_prefix().contains(Look::Start),
                 template: None,
             });
@@ -106,8 +117,17 @@ impl FileContext<'_> {
                 "a hole is `{word}`, `{field:word}` or `{this|that}`; `{{` and `}}` are braces",
             )
         })?;
-        let own = |name: &str| self.holes.get(name).map(|it| it.get_ref().as_str());
-        let built_in = |name: &str| HOLES.iter().find(|it| it.0 == name).map(|it| it.1);
+        let spend = |terms| self.allowance.spend(terms, &place);
+        let own_holes = template.kinds().filter_map(|kind| self.holes.get(kind));
+        for hole in own_holes {
+            // A hole's own faults are reported where it is declared.
+            spend(hole.get_ref().len())?;
+            spend(parser().parse(hole.get_ref()).as_ref().map_or(0, terms))?;
+        }
+        spend(value.len())?;
+        self.check_fields(text, &template)?;
+        let own = |name: &str| self.holes.get(name).map(|it| embeddable(it.get_ref()));
+        let built_in = |name: &str| HOLES.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
         let regex =
             template.regex(|name| built_in(name).or_else(|| own(name))).map_err(|span| {
                 let name = &value[span.clone()];
@@ -115,6 +135,10 @@ impl FileContext<'_> {
                     HOLES.iter().map(|it| it.0).chain(self.holes.keys().map(String::as_str));
                 let message = format!("unknown hole `{name}`");
                 Diagnostic::new(Code::UnknownHole, self.place_in(text, span), message)
+                    .help(format!(
+                        "declare it in `[holes]`, or use one of `{}`",
+                        HOLES.map(|it| it.0).join("`, `")
+                    ))
                     .suggest(name, names)
             })?;
         Ok(LinePattern {
@@ -124,7 +148,23 @@ impl FileContext<'_> {
         })
     }
 
+    /// Checks that a parser can find the fields of every line that `template` matches.
+    fn check_fields(&self, text: &Text, template: &Template) -> Checks<()> {
+        if let Some(span) = template.unbounded_hole() {
+            let message = "nothing says where this hole ends and the next one starts";
+            return Err(Diagnostic::new(Code::BadPattern, self.place_in(text, span), message)
+                .help("put a literal between them, or find the fields with a `grammar`"));
+        }
+        if template.fields().next().is_some() && template.parts() > MAX_PARTS {
+            let message = format!("a template with fields may have {MAX_PARTS} parts at most");
+            return Err(Diagnostic::new(Code::TooLarge, self.place(text.span()), message)
+                .help("end it with `{text}` after the last field"));
+        }
+        Ok(())
+    }
+
     fn check_length(&self, text: &Text) -> Checks<()> {
+        self.allowance.spend(PER_PATTERN, &self.place(text.span()))?;
         if text.get_ref().len() <= MAX_PATTERN {
             return Ok(());
         }
@@ -135,15 +175,11 @@ impl FileContext<'_> {
 
     fn parse_regex(&self, text: &Text, body: Range<usize>) -> Checks<Hir> {
         self.check_length(text)?;
-        let mut parser = regex_syntax::ParserBuilder::new();
-        let mut parser = parser.unicode(false).utf8(false).nest_limit(50).build();
-        let hir = parser.parse(&text.get_ref()[body.clone()]).map_err(|error| {
+        let hir = parser().parse(&text.get_ref()[body.clone()]).map_err(|error| {
             let (span, message, help) = match &error {
-                regex_syntax::Error::Parse(error) => (
-                    *error.span(),
-                    error.kind().to_string(),
-                    "put a backslash before a character that stands for itself",
-                ),
+                regex_syntax::Error::Parse(error) => {
+                    (*error.span(), error.kind().to_string(), repair(error.kind()))
+                }
                 regex_syntax::Error::Translate(error) => (
                     *error.span(),
                     error.kind().to_string(),
@@ -161,6 +197,43 @@ impl FileContext<'_> {
             return Err(Diagnostic::new(Code::BadPattern, self.place(text.span()), message)
                 .help("leave out the `u` flag"));
         }
+        if let Some(name) = group_name(&hir) {
+            let message = format!("a regular expression cannot capture `{name}`");
+            return Err(Diagnostic::new(Code::BadPattern, self.place(text.span()), message)
+                .help(format!("remove the name, or write a template with `{{{name}:word}}`")));
+        }
+        self.allowance.spend(terms(&hir), &self.place(text.span()))?;
         Ok(hir)
+    }
+}
+
+fn parser() -> regex_syntax::Parser {
+    regex_syntax::ParserBuilder::new().unicode(false).utf8(false).nest_limit(50).build()
+}
+
+/// `regex` in a form that can stand in a group: a final `(?x)` comment would swallow the `)`.
+fn embeddable(regex: &str) -> String {
+    let ends_in_comment =
+        regex.contains('#') && ast::parse::Parser::new().parse(&format!("(?:{regex})")).is_err();
+    if ends_in_comment { format!("{regex}\n") } else { regex.to_owned() }
+}
+
+fn group_name(hir: &Hir) -> Option<&str> {
+    match hir.kind() {
+        HirKind::Capture(group) if group.name.is_some() => group.name.as_deref(),
+        other => other.subs().iter().find_map(group_name),
+    }
+}
+
+fn repair(kind: &ast::ErrorKind) -> &'static str {
+    use ast::ErrorKind::*;
+    match kind {
+        UnsupportedLookAround => "match the text itself, or give the exception an earlier pattern",
+        UnsupportedBackreference => "write the group's pattern again",
+        GroupUnclosed => "close it with `)`, or write `\\(` for the character itself",
+        ClassUnclosed => "close it with `]`, or write `\\[` for the character itself",
+        EscapeUnrecognized | EscapeUnexpectedEof => "write `\\\\` for a backslash itself",
+        NestLimitExceeded(_) => "split it into a list of patterns",
+        _ => "put a backslash before a character that stands for itself",
     }
 }

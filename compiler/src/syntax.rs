@@ -10,6 +10,9 @@ use toml::Spanned;
 
 use crate::diagnostic::{Checks, Code, Diagnostic, Errors, Place};
 
+/// The version of the rule language that this compiler reads.
+const FORMAT: u32 = 1;
+
 /// A string and its place in the file.
 pub(crate) type Text = Spanned<String>;
 
@@ -21,7 +24,8 @@ pub(crate) struct Patterns(pub Vec<Text>);
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct RuleFile {
-    pub(crate) format: Option<Spanned<u32>>,
+    #[serde(rename = "format")]
+    _format: Option<u32>,
     pub(crate) id: Text,
     /// What the rule keeps and drops, in a sentence.
     pub about: String,
@@ -131,8 +135,7 @@ pub(crate) struct Secret {
     pub after: Patterns,
     #[serde(default)]
     pub except: Patterns,
-    #[serde(default)]
-    pub entropy: f32,
+    pub entropy: Option<Spanned<f32>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -227,7 +230,44 @@ pub fn parse(sources: &[SourceFile]) -> Result<Vec<RuleFile>, Errors> {
     Errors::of(diagnostics, sources).map(|()| files)
 }
 
+/// Refuses a file of another format, whose other keys this compiler cannot judge.
+fn check_format(file: usize, text: &str) -> Checks<()> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: Spanned<u32>,
+    }
+    match text.contains("format").then(|| toml::from_str(text)) {
+        Some(Ok(Versioned { format })) if *format.get_ref() != FORMAT => {
+            let message = format!("this squeeze reads rules of format {FORMAT}");
+            Err(Diagnostic::new(Code::Syntax, Place { file, span: format.span() }, message)
+                .help("upgrade squeeze"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The repair for one of `toml`'s or serde's messages.
+fn repair(message: &str) -> &'static str {
+    let repairs = [
+        ("escape", "put a pattern with backslashes in 'single quotes'"),
+        ("duplicate key", "give the key once, with a list for several patterns"),
+        (
+            "map, expected a sequence",
+            "write this table's name in double brackets, as in `[[line]]`",
+        ),
+        ("expected a sequence", "put the value in a list: `[...]`"),
+        ("at least one string", "add a string, or remove the key"),
+        ("expected a string", "put the text in quotes"),
+        ("expected a boolean", "write `true` or `false`"),
+        ("invalid basic string", "close the string on the line where it starts"),
+        ("invalid literal string", "close the string on the line where it starts"),
+    ];
+    let known = repairs.into_iter().find(|(symptom, _)| message.contains(symptom));
+    known.map_or("a rule is TOML, with the keys of docs/rule-language.md", |it| it.1)
+}
+
 fn parse_file(file: usize, text: &str) -> Checks<RuleFile> {
+    check_format(file, text)?;
     toml::from_str(text).map_err(|error| {
         let place = Place { file, span: error.span().unwrap_or(0..0) };
         let message = error.message();
@@ -245,9 +285,7 @@ fn parse_file(file: usize, text: &str) -> Checks<RuleFile> {
                 Diagnostic::new(Code::Syntax, place, format!("missing key `{key}`"))
                     .help(format!("add `{key} = ...` to this table"))
             }
-            _ if message.contains("escape") => Diagnostic::new(Code::Syntax, place, message)
-                .help("put a pattern with backslashes in 'single quotes'"),
-            _ => Diagnostic::new(Code::Syntax, place, message),
+            _ => Diagnostic::new(Code::Syntax, place, message).help(repair(message)),
         }
     })
 }

@@ -46,6 +46,18 @@ impl Piece {
     fn is_text(&self) -> bool {
         matches!(self, Self::Hole { kind, .. } if kind == "text")
     }
+
+    fn is_hole(&self) -> bool {
+        matches!(self, Self::Hole { .. })
+    }
+
+    fn is_field(&self) -> bool {
+        matches!(self, Self::Hole { field: Some(_), .. })
+    }
+
+    fn is_optional(&self) -> bool {
+        matches!(self, Self::Choice(texts) if texts.iter().any(String::is_empty))
+    }
 }
 
 /// A parsed template.
@@ -75,14 +87,38 @@ impl Template {
         })
     }
 
+    /// The kinds of the holes, in order.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Hole { kind, .. } => Some(kind.as_str()),
+            _ => None,
+        })
+    }
+
+    /// How many words, blanks and holes there are, counting those in choices.
+    pub fn parts(&self) -> usize {
+        let parts = |piece: &Piece| match piece {
+            Piece::Choice(texts) => texts.iter().map(|it| 1 + 2 * it.matches(' ').count()).sum(),
+            _ => 1,
+        };
+        self.0.iter().map(parts).sum()
+    }
+
+    /// The place of a hole that a field depends on, and that may run straight into the next hole.
+    pub fn unbounded_hole(&self) -> Option<Range<usize>> {
+        let last_field = self.0.iter().rposition(Piece::is_field)?;
+        (0..=last_field).find_map(|at| {
+            let Piece::Hole { kind, span, .. } = &self.0[at] else { return None };
+            let next = self.0[at + 1..].iter().find(|it| !it.is_optional())?;
+            (kind != "int" && next.is_hole()).then(|| span.clone())
+        })
+    }
+
     /// A regular expression to be matched at the start of a line, or the unknown hole's place.
     ///
     /// A final `{text}` is left off, so that a DFA stops reading there and need not remember which
     /// of its patterns have matched so far.
-    pub fn regex<'a>(
-        &self,
-        hole: impl Fn(&str) -> Option<&'a str>,
-    ) -> Result<String, Range<usize>> {
+    pub fn regex(&self, hole: impl Fn(&str) -> Option<String>) -> Result<String, Range<usize>> {
         let (pieces, ending) = match self.0.as_slice() {
             [Piece::Blank, last] if last.is_text() => return Ok(r"[ \t]".to_owned()),
             [rest @ .., Piece::Blank, last] if last.is_text() => (rest, r"(?:[ \t]|$)"),
@@ -114,14 +150,18 @@ impl Template {
             [Piece::Blank, rest @ ..] => rest,
             all => all,
         };
-        for (index, piece) in pieces.iter().enumerate() {
+        let needed = pieces.iter().rposition(Piece::is_field).map_or(0, |last| last + 1);
+        for (index, piece) in pieces[..needed].iter().enumerate() {
             let Piece::Hole { field, kind, .. } = piece else {
                 sequence.push(peg_literal(piece));
                 continue;
             };
-            let next = pieces[index + 1..].iter();
-            let stop: Vec<String> =
-                next.take_while(|it| !matches!(it, Piece::Hole { .. })).map(peg_literal).collect();
+            let next = &pieces[index + 1..];
+            let mut stop: Vec<String> =
+                next.iter().take_while(|it| !it.is_hole()).map(peg_literal).collect();
+            if !next.is_empty() && stop.len() == next.len() {
+                stop.push(format!("{PEG_BLANK}* ~ !ANY"));
+            }
             let body = peg_hole(kind, &stop);
             match field {
                 Some(field) => {
@@ -133,7 +173,7 @@ impl Template {
                 None => sequence.push(body),
             }
         }
-        productions + &format!("{root} = ${{ {} ~ {PEG_BLANK}* ~ EOI }}\n", sequence.join(" ~ "))
+        productions + &format!("{root} = ${{ {} ~ ANY* }}\n", sequence.join(" ~ "))
     }
 }
 
@@ -142,7 +182,9 @@ fn piece_of(pair: Pair<'_, Rule>) -> Option<Piece> {
         Rule::blank => Piece::Blank,
         Rule::literal => Piece::Literal(pair.as_str().to_owned()),
         Rule::escaped => Piece::Literal(pair.as_str()[..1].to_owned()),
-        Rule::choice => Piece::Choice(pair.into_inner().map(|it| it.as_str().to_owned()).collect()),
+        Rule::choice => {
+            Piece::Choice(pair.into_inner().map(|it| single_spaced(it.as_str())).collect())
+        }
         Rule::hole => {
             let mut parts = pair.into_inner();
             let kind = parts.next_back()?;
@@ -154,6 +196,12 @@ fn piece_of(pair: Pair<'_, Rule>) -> Option<Piece> {
         }
         _ => return None,
     })
+}
+
+fn single_spaced(text: &str) -> String {
+    let mut characters: Vec<char> = text.replace('\t', " ").chars().collect();
+    characters.dedup_by(|a, b| *a == ' ' && *b == ' ');
+    characters.into_iter().collect()
 }
 
 fn peg_string(text: &str) -> String {
@@ -172,13 +220,18 @@ fn peg_literal(piece: &Piece) -> String {
                 texts.iter().filter(|it| !it.is_empty()).collect();
             longest_first.sort_by_key(|text| std::cmp::Reverse(text.len()));
             let optional = if longest_first.len() < texts.len() { "?" } else { "" };
-            let quoted: Vec<String> = longest_first.into_iter().map(|it| peg_string(it)).collect();
+            let words = |text: &String| {
+                let words: Vec<String> = text.split(' ').map(peg_string).collect();
+                words.join(&format!(" ~ {PEG_BLANK}+ ~ "))
+            };
+            let quoted: Vec<String> = longest_first.into_iter().map(words).collect();
             if quoted.is_empty() {
                 return "\"\"".to_owned();
             }
             format!("({}){optional}", quoted.join(" | "))
         }
-        Piece::Blank | Piece::Hole { .. } => format!("{PEG_BLANK}+"),
+        // A line may end before the blank of a final ` {text}`.
+        Piece::Blank | Piece::Hole { .. } => format!("({PEG_BLANK}+ | !ANY)"),
     }
 }
 

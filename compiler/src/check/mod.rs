@@ -11,8 +11,8 @@ use crate::pattern::{FileContext, Regex};
 use crate::syntax::{RuleFile, Text, parse};
 use crate::template::HOLES;
 
-/// The version of the rule language that this compiler reads.
-const FORMAT: u32 = 1;
+/// The most holes that a file declares, and the most rules that it uses.
+const MAX_NAMES: usize = 100;
 
 /// The patterns of one matcher, not yet built.
 pub(crate) struct MatcherPlan {
@@ -82,12 +82,6 @@ impl Checker {
     }
 
     fn check_file(&mut self, file: &FileContext<'_>, syntax: &RuleFile) {
-        if let Some(format) = syntax.format.as_ref().filter(|it| *it.get_ref() != FORMAT) {
-            let message = format!("this squeeze reads rules of format {FORMAT}");
-            let place = file.place(format.span());
-            return self
-                .error(Diagnostic::new(Code::Syntax, place, message).help("upgrade squeeze"));
-        }
         self.declare("rule", file, &syntax.id);
         for (name, regex) in &syntax.holes {
             self.report(file.regex(regex));
@@ -119,13 +113,21 @@ fn check_test(file: &FileContext<'_>, test: &toml::Spanned<crate::Test>) -> Chec
     Ok(())
 }
 
+/// Looking names up takes quadratic time, so their number is checked first.
+fn excess_name((file, syntax): (usize, &RuleFile)) -> Option<Diagnostic> {
+    let excess = syntax.holes.values().nth(MAX_NAMES).or(syntax.uses.0.get(MAX_NAMES))?;
+    let message = format!("a rule may declare {MAX_NAMES} holes and use {MAX_NAMES} rules at most");
+    let place = Place { file, span: excess.span() };
+    Some(*Diagnostic::new(Code::TooLarge, place, message).help("split it into several rules"))
+}
+
 /// Parses and checks rule files. `known` names the rules of earlier libraries, which they may use.
 pub fn check(sources: Vec<SourceFile>, known: &[&str]) -> Result<Checked, Errors> {
     let files = parse(&sources)?;
+    Errors::of(files.iter().enumerate().filter_map(excess_name).collect(), &sources)?;
     let mut checker = Checker::default();
     for (index, (source, syntax)) in sources.iter().zip(&files).enumerate() {
-        checker
-            .check_file(&FileContext { index, text: &source.text, holes: &syntax.holes }, syntax);
+        checker.check_file(&FileContext::new(index, &source.text, &syntax.holes), syntax);
     }
     checker.diagnostics.extend(fragments::check_uses(&files, known));
     let Checker { tables, matchers, grammars, diagnostics, .. } = checker;

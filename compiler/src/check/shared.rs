@@ -131,6 +131,15 @@ impl Checker {
                 (file.index, Keyword { secret: self.tables.secrets.len(), len: word.len() });
             self.share(|it| &mut it.keywords, Mode::Anywhere, regex, entry);
         }
+        if let Some(entropy) =
+            secret.entropy.as_ref().filter(|it| !(0.0..=8.0).contains(it.get_ref()))
+        {
+            let message = "entropy is from 0 to 8 bits per byte";
+            self.error(
+                Diagnostic::new(Code::Syntax, file.place(entropy.span()), message)
+                    .help("3.0 tells most random keys from words"),
+            );
+        }
         let regexes = self.non_empty_regexes(file, &secret.regex);
         let secret = Secret {
             id: secret.id.get_ref().clone(),
@@ -139,7 +148,7 @@ impl Checker {
             pattern: self.matcher(Mode::First, regexes),
             after: self.optional_matcher(file, &secret.after, ""),
             except: self.optional_matcher(file, &secret.except, "(?s:.)*?"),
-            entropy: secret.entropy,
+            entropy: secret.entropy.as_ref().map_or(0.0, |it| *it.get_ref()),
         };
         self.tables.secrets.push(secret);
     }
