@@ -11,8 +11,10 @@ use crate::escapes;
 const WINDOW: usize = 512 << 10;
 /// How far a secret may reach past its keyword.
 const MAX_SECRET: usize = 32 << 10;
-/// What a window keeps of the one before, to tell whether a keyword starts a word.
-const CONTEXT: usize = 64;
+/// What a window keeps of the one before, so that it sees the keyword of each secret in it.
+const CONTEXT: usize = MAX_SECRET;
+/// How much of what follows a secret its rule may look at.
+const MAX_AFTER: usize = 256;
 
 const PLACEHOLDER: &[u8] = b"[REDACTED:";
 
@@ -21,7 +23,7 @@ pub struct Masked<'r, R> {
     rules: &'r RuleSet,
     input: R,
     window: Vec<u8>,
-    /// Where in the window keywords are yet to be tried.
+    /// Where in the window secrets are yet to be looked for.
     scanned: usize,
     /// How much of the window has been passed on.
     passed: usize,
@@ -110,7 +112,7 @@ impl Plain {
     }
 }
 
-/// The secrets whose keyword starts within `starts`, in order, the longest of overlapping ones first.
+/// The secrets that start within `starts`, in order, the longest of overlapping ones first.
 fn find_secrets<'r>(
     rules: &'r RuleSet,
     raw: &[u8],
@@ -127,15 +129,17 @@ fn find_secrets<'r>(
         library.matchers[keywords].each(text, |hit| {
             let keyword = tables.keywords.entries[hit.pattern].1;
             let (secret, start) = (&tables.secrets[keyword.secret], hit.end - keyword.len);
-            if start < read_to[keyword.secret] || (secret.word_start && !starts_word(text, start)) {
+            if hit.end <= read_to[keyword.secret]
+                || (secret.word_start && !starts_word(text, start))
+            {
                 return;
             }
             let Some(value) = candidate(library, secret, text, start) else { return };
-            if !starts.contains(&plain.raw_offset(start)) {
-                return;
-            }
             read_to[keyword.secret] = value.end;
-            if is_secret(library, secret, &text[value.clone()], &text[value.end..]) {
+            if starts.contains(&plain.raw_offset(value.start))
+                && let Some(value) = followed(library, secret, text, value)
+                && is_secret(library, secret, &text[value.clone()])
+            {
                 let range = plain.raw_offset(value.start)..plain.raw_offset(value.end - 1) + 1;
                 found.push((range, secret));
             }
@@ -166,10 +170,26 @@ fn candidate(library: &Library, secret: &Secret, text: &[u8], at: usize) -> Opti
     Some(start..start + library.matchers[secret.pattern].first(&text[start..])?.end)
 }
 
-fn is_secret(library: &Library, secret: &Secret, value: &[u8], rest: &[u8]) -> bool {
+/// `value` up to the last place where the secret's `after` follows, if that is still a match.
+fn followed(
+    library: &Library,
+    secret: &Secret,
+    text: &[u8],
+    value: Range<usize>,
+) -> Option<Range<usize>> {
+    let Some(after) = secret.after else { return Some(value) };
+    let rest = |end: usize| &text[end..text.len().min(end + MAX_AFTER)];
+    let end = (value.start + 1..=value.end)
+        .rfind(|&end| library.matchers[after].first(rest(end)).is_some())?;
+    let is_match = end == value.end
+        || library.matchers[secret.pattern].first(&text[value.start..end])?.end
+            == end - value.start;
+    is_match.then_some(value.start..end)
+}
+
+fn is_secret(library: &Library, secret: &Secret, value: &[u8]) -> bool {
     let matches = |matcher: usize, text| library.matchers[matcher].first(text).is_some();
     !value.starts_with(PLACEHOLDER)
-        && secret.after.is_none_or(|after| matches(after, &rest[..rest.len().min(256)]))
         && !secret.except.is_some_and(|except| matches(except, value))
         && entropy(value) >= secret.entropy
 }
