@@ -18,9 +18,8 @@ pub(super) type Words = Vec<String>;
 
 /// The pipelines of `script` that print to the terminal, or `None` if it cannot be read.
 pub(super) fn pipelines(script: &str) -> Option<Vec<Vec<Words>>> {
-    if script.len() > MAX_SCRIPT
-        || script.matches("$(").chain(script.matches("${")).count() > MAX_COMPOUNDS
-    {
+    let substitutions = ["$(", "${", "$["].iter().flat_map(|opening| script.matches(opening));
+    if script.len() > MAX_SCRIPT || substitutions.count() > MAX_COMPOUNDS {
         return None;
     }
     let options = ParserOptions::default();
@@ -32,7 +31,7 @@ pub(super) fn pipelines(script: &str) -> Option<Vec<Vec<Words>>> {
                 (depth, compounds) = (depth + 1, compounds + 1)
             }
             ")" | "}" | "fi" | "done" | "esac" | "]]" => depth = depth.saturating_sub(1),
-            "!" | "coproc" => compounds += 1,
+            "!" | "coproc" | "while" | "until" => compounds += 1,
             _ => {}
         }
         if depth > MAX_NESTING || compounds > MAX_COMPOUNDS {
@@ -55,6 +54,8 @@ fn collect(list: &CompoundList, found: &mut Vec<Vec<Words>>) {
                 Command::Simple(simple) => stages.push(words(simple)),
                 Command::Compound(compound, _) => {
                     bodies(compound).into_iter().for_each(|body| collect(body, found));
+                    // It holds its place, so that a filter after it is not taken for the source.
+                    stages.push(Words::new());
                 }
                 Command::Function(function) => {
                     bodies(&function.body.0).into_iter().for_each(|body| collect(body, found));
@@ -76,7 +77,8 @@ fn bodies(compound: &CompoundCommand) -> Vec<&CompoundList> {
             vec![&clause.0, &clause.1.list]
         }
         CompoundCommand::IfClause(clause) => {
-            let elses = clause.elses.iter().flatten().map(|it| &it.body);
+            let elses = clause.elses.iter().flatten();
+            let elses = elses.flat_map(|it| it.condition.iter().chain([&it.body]));
             [&clause.condition, &clause.then].into_iter().chain(elses).collect()
         }
         CompoundCommand::CaseClause(clause) => clause.cases.iter().flat_map(|it| &it.cmd).collect(),
@@ -91,15 +93,13 @@ fn arguments(command: &SimpleCommand) -> impl Iterator<Item = &CommandPrefixOrSu
 /// Whether the output goes into a file, as in `cat > file <<EOF`, and so is never seen.
 fn writes_to_file(command: &SimpleCommand) -> bool {
     use IoFileRedirectKind::{Append, Clobber, Write};
-    arguments(command).any(|item| {
-        matches!(
-            item,
-            CommandPrefixOrSuffixItem::IoRedirect(IoRedirect::File(
-                None | Some(1),
-                Write | Append | Clobber,
-                _
-            ))
-        )
+    arguments(command).any(|item| match item {
+        CommandPrefixOrSuffixItem::IoRedirect(IoRedirect::File(
+            None | Some(1),
+            Write | Append | Clobber,
+            target,
+        )) => !["/dev/stdout", "/dev/stderr", "/dev/tty"].contains(&target.to_string().as_str()),
+        _ => false,
     })
 }
 
