@@ -177,5 +177,9 @@ pub(crate) fn render(page: &Page<'_>, shown: &[bool], id: &Id) -> Rendered {
     let mut renderer = Renderer::default();
     renderer.page(page, shown);
     let has_gaps = renderer.finish(id);
+    // An unterminated line that cleans to nothing must not pass for no output at all.
+    if renderer.text.is_empty() && !page.lines.is_empty() {
+        renderer.text.push(b'\n');
+    }
     Rendered { text: renderer.text, has_gaps }
 }

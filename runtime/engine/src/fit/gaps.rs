@@ -6,6 +6,8 @@ use crate::tokens::{count_tokens, count_up_to};
 
 /// Tokens merge across line ends, so counts of parts are off by about this much.
 const SLACK: usize = 1;
+/// The bytes of the longest o200k_base token.
+const LONGEST_TOKEN: usize = 128;
 
 /// Shows the lines of each gap that costs less than its marker, and gives the tokens that the other
 /// gaps save, counting each up to `enough`.
@@ -26,8 +28,8 @@ pub(crate) fn close_cheap_gaps(page: &Page<'_>, shown: &mut [bool], enough: usiz
         let limit = price + enough.saturating_sub(saved);
         text.clear();
         for line in lines {
-            // No run of lines this long has fewer tokens than the limit, save for white space.
-            if text.len() < 16 * limit {
+            // No run of lines this long has fewer tokens than the limit.
+            if text.len() < LONGEST_TOKEN * limit {
                 text.extend(page.text_of(line));
                 text.extend(line.has_newline.then_some(b'\n'));
             }

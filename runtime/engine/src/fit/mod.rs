@@ -73,14 +73,15 @@ const CUT_MARKER: u32 = 6;
 fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
     let mut text = Vec::new();
     let mut items = Vec::with_capacity(values.len());
-    let mut is_cut = false;
+    let (mut is_cut, mut was_blank) = (false, false);
     for (line, &value) in page.lines.iter().zip(values) {
         text.clear();
         text.extend(&page.text_of(line)[line.group.map_or(0, |it| usize::from(it.body_start))..]);
         text.extend(line.ends.then_some(b'\n'));
         let is_noise = line.dropped.is_some() && !line.repeats;
-        // A blank line merges with the line end before it.
-        let cost = if text == b"\n" { 0 } else { count_tokens(&text) as u32 };
+        // One blank line merges with the line end before it.
+        let merges = !std::mem::replace(&mut was_blank, line.blank) && text == b"\n";
+        let cost = if merges { 0 } else { count_tokens(&text) as u32 };
         items.push(Item {
             value: if is_noise || line.blank { 0.0 } else { value },
             cost: (!line.is_stub)

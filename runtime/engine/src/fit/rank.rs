@@ -19,6 +19,10 @@ pub(crate) fn values(page: &Page<'_>) -> Vec<f32> {
         let is_located = line.class == Some(Class::Error) && line.claim.is_some();
         own.push(weight(line) / if is_located { count.powf(0.25) / 4.0 } else { *count });
     }
+    // Among few templates, a rare one stands out whatever its class.
+    for (own, line) in own.iter_mut().zip(&page.lines) {
+        *own += 1.0 / (seen.len() as f32 * seen[&line.template]);
+    }
     let mut values = own.clone();
     let (mut forward, mut backward) = (0.0_f32, 0.0_f32);
     for at in 0..own.len() {
