@@ -65,6 +65,10 @@ impl Plan {
 
 /// Tells the kind from the content: each line is evidence for at most one kind.
 fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
+    // A script may quote any log, so its lines are not asked.
+    if sample.starts_with(b"#!/") {
+        return Kind::Code;
+    }
     let plan = Plan {
         kind: Kind::Log,
         budget: None,
@@ -87,7 +91,10 @@ fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
     // Taking source for a log loses text, and the reverse only tokens, so source wins on less.
     let (code, prose, listing) = (count(Kind::Code), count(Kind::Prose), count(Kind::Listing));
     let delicate = code + prose + listing;
-    if delicate * 10 < lines.len() * 3 || delicate <= 2 * count(Kind::Log) {
+    // A file tends to open with a comment, a heading or an import, and a log does not.
+    let opens_as_file = lines.first().and_then(|it| suggested_by(rules, it)) == Some(Kind::Code);
+    let percent = if opens_as_file { 15 } else { 30 };
+    if delicate * 100 < lines.len() * percent || delicate <= 2 * count(Kind::Log) {
         Kind::Log
     } else if listing * 10 >= lines.len() * 8 {
         Kind::Listing
