@@ -1,0 +1,14 @@
+//! The engine through its public API, with the built-in rules.
+
+mod commands;
+mod content;
+mod coverage;
+mod generate;
+mod large;
+mod masking;
+mod promises;
+mod secrets;
+mod store;
+mod store_failures;
+mod support;
+mod tokens;

@@ -1,0 +1,122 @@
+//! Masking finds each secret however it arrives, and nothing else.
+
+use std::io::{Read, read_to_string};
+
+use squeeze_engine::Masked;
+
+use crate::secrets::{filler, private_key, secrets};
+use crate::support::Chunked;
+
+fn mask_from(input: impl Read) -> String {
+    read_to_string(Masked::new(squeeze_rules::built_in(), input)).unwrap()
+}
+
+fn mask(text: &str) -> String {
+    mask_from(text.as_bytes())
+}
+
+#[test]
+fn every_built_in_secret_has_a_sample() {
+    for secret in &squeeze_rules::library().tables.secrets {
+        assert!(secrets().iter().any(|it| it.id == secret.id), "{}", secret.id);
+    }
+}
+
+#[test]
+fn each_secret_is_masked_once_and_for_all() {
+    for secret in secrets() {
+        assert_eq!(mask(&secret.line()), secret.masked());
+        assert_eq!(mask(&secret.masked()), secret.masked());
+    }
+}
+
+#[test]
+fn secrets_on_an_unterminated_line_are_masked_when_fed_a_byte_at_a_time() {
+    let (lines, masked): (Vec<_>, Vec<_>) =
+        secrets().iter().map(|it| (it.line(), it.masked())).unzip();
+    assert_eq!(mask_from(Chunked(lines.join(" ").as_bytes(), 1)), masked.join(" "));
+}
+
+#[test]
+fn a_colour_code_inside_a_secret_does_not_hide_it() {
+    for secret in secrets() {
+        for at in 0..secret.line().len() {
+            let mut line = secret.line();
+            line.insert_str(at, "\x1b[01;31m\x1b[K");
+            assert_eq!(mask(&line).replace("\x1b[01;31m\x1b[K", ""), secret.masked(), "at {at}");
+        }
+    }
+}
+
+#[test]
+fn the_edge_of_a_window_changes_nothing() {
+    let mut texts: Vec<String> = secrets().iter().map(|it| it.line()).collect();
+    texts.push(private_key().join("\n"));
+    texts.push(format!("https://ghp_{}:{}@example.com", filler(36), filler(12)));
+    // Where the first window stops scanning, and where it ends.
+    for edge in [480 << 10, 512 << 10] {
+        for text in &texts {
+            for before_edge in [0, 1, 7, text.len() / 2, text.len() - 1] {
+                let padding = "\n".repeat(edge - before_edge);
+                let masked = mask(&[&padding, text, &padding[..40 << 10]].concat());
+                assert_eq!(masked.trim(), mask(text), "{before_edge} bytes before {edge}");
+                assert_eq!(masked.len(), padding.len() + mask(text).len() + (40 << 10));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_private_key_is_masked_in_any_dress_and_lines_do_not_move() {
+    let dresses = [
+        ("", "\n"),
+        ("", "\r\n"),
+        ("2024-05-01T10:00:00.1234567Z ", "\n"),
+        ("+", "\n"),
+        ("-", "\n"),
+        ("    ", "\n"),
+        ("  \"", "\\n\" +\n"),
+        ("id_rsa:3:", "\n"),
+    ];
+    let key = private_key();
+    for (before, after) in dresses {
+        // The shorter ones were cut off, as by `head`.
+        for len in 2..=key.len() {
+            let lines: String = key[..len].iter().map(|it| [before, it, after].concat()).collect();
+            let text = format!("first\n{lines}the last line\n");
+            let masked = mask_from(Chunked(text.as_bytes(), 1));
+            assert!(key[1..len].iter().all(|line| !masked.contains(line)), "{masked}");
+            assert!(masked.starts_with("first\n") && masked.ends_with("\nthe last line\n"));
+            assert_eq!(masked.lines().count(), text.lines().count());
+        }
+    }
+}
+
+#[test]
+fn a_truncated_key_in_json_is_masked() {
+    let text = format!("{{\"key\": \"{}", private_key()[..3].join("\\n"));
+    assert_eq!(mask(&text), "{\"key\": \"[REDACTED:private-key]");
+}
+
+#[test]
+fn look_alikes_are_untouched() {
+    let header = format!("if line == \"{}\":\n    return True\n", private_key()[0]);
+    let certificate = private_key().join("\n").replace("RSA PRIVATE KEY", "CERTIFICATE");
+    for text in [
+        "commit 3f1c9a7be2d84c60a5f7d1e09b8c4a2d6e5f7081",
+        "id 123e4567-e89b-12d3-a456-426614174000",
+        "token = os.getenv(\"T\")",
+        "aws_secret_access_key = os.environ[\"AWS_SECRET_ACCESS_KEY\"]",
+        "Authorization: Bearer $TOKEN, or Bearer YOUR_ACCESS_TOKEN_HERE",
+        "the bearer authentication-scheme",
+        "task-0123456789abcdef0123456789abcdef01",
+        "EURASIAN0123456789ABCDE ghp_short sk-learn",
+        "https://user:${PASSWORD}@example.com https://user:password@example.com",
+        "http://localhost:8080/a@b ssh://git@example.com:22/app.git",
+        "http://localhost:8080?email=me@example.com",
+        &header,
+        &certificate,
+    ] {
+        assert_eq!(mask(text), text);
+    }
+}
