@@ -1,0 +1,9 @@
+//! The real binary, with its state in temporary folders.
+
+mod bad_input;
+mod expand;
+mod options;
+mod rules;
+mod sandbox;
+mod shrinking;
+mod store;
