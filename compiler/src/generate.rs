@@ -2,7 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
-use squeeze_ruleset::{Mode, Variable};
+use squeeze_ruleset::{Mode, Tables, Variable};
 
 use crate::automata::{Automata, Dfa};
 
@@ -22,9 +22,13 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
     let checked = &automata.checked;
     let mut dfas = Vec::new();
     let mut places = Vec::new();
-    for (plan, dfa) in checked.matchers.iter().zip(&automata.dfas) {
+    let Tables { detect, signal_patterns, prefixes, keywords, .. } = &checked.tables;
+    let on_every_line = [detect.matcher, signal_patterns.matcher, prefixes.matcher, keywords.matcher];
+    for (index, (plan, dfa)) in checked.matchers.iter().zip(&automata.dfas).enumerate() {
+        let is_dense = on_every_line.contains(&Some(index));
+        let form = if is_dense { quote!(Dense) } else { quote!(Sparse) };
         let start = dfas.len();
-        dfas.extend(serialise(dfa, big_endian));
+        dfas.extend(serialise(dfa, is_dense, big_endian));
         let end = dfas.len();
         dfas.resize(end.next_multiple_of(8), 0);
         let mode = match plan.mode {
@@ -32,7 +36,7 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
             Mode::Every => quote!(Every),
             Mode::Anywhere => quote!(Anywhere),
         };
-        places.push(quote!((squeeze_ruleset::Mode::#mode, #start, #end)));
+        places.push(quote!((squeeze_ruleset::Mode::#mode, squeeze_ruleset::Form::#form, #start, #end)));
     }
     let parsers = checked.grammars.iter().enumerate().map(|(at, (text, _))| parser(at, text));
     let modules = (0..checked.grammars.len()).map(|index| format_ident!("parser_{index}"));
@@ -47,13 +51,13 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
         pub fn library() -> squeeze_ruleset::Library {
             static DFAS: &squeeze_ruleset::Aligned<[u8]> =
                 &squeeze_ruleset::Aligned(*include_bytes!("dfas.bin"));
-            static PLACES: &[(squeeze_ruleset::Mode, usize, usize)] = &[#(#places),*];
+            static PLACES: &[(squeeze_ruleset::Mode, squeeze_ruleset::Form, usize, usize)] = &[#(#places),*];
             static SOURCES: &[(&str, &str)] = &[#((#paths, #texts)),*];
             squeeze_ruleset::Library {
                 tables: squeeze_ruleset::Library::read_tables(include_bytes!("tables.bin")),
                 // SAFETY: each range is a DFA that the compiler serialised for this target.
-                matchers: PLACES.iter().map(|&(mode, start, end)| unsafe {
-                    squeeze_ruleset::Matcher::serialised(mode, &DFAS.0[start..end])
+                matchers: PLACES.iter().map(|&(mode, form, start, end)| unsafe {
+                    squeeze_ruleset::Matcher::serialised(mode, form, &DFAS.0[start..end])
                 }).collect(),
                 parsers: vec![#(Box::new(#modules::fields)),*],
                 lexer: Some(lexer::lex),
@@ -67,7 +71,11 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
     Generated { rust: rust.to_string(), tables, dfas }
 }
 
-fn serialise(dfa: &Dfa, big_endian: bool) -> Vec<u8> {
+fn serialise(dfa: &Dfa, is_dense: bool, big_endian: bool) -> Vec<u8> {
+    if !is_dense {
+        let sparse = dfa.to_sparse().expect("a DFA within the size limit has a sparse form");
+        return if big_endian { sparse.to_bytes_big_endian() } else { sparse.to_bytes_little_endian() };
+    }
     let (mut bytes, padding) =
         if big_endian { dfa.to_bytes_big_endian() } else { dfa.to_bytes_little_endian() };
     bytes.split_off(padding)

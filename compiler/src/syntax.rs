@@ -55,6 +55,7 @@ pub struct RuleFile {
     pub(crate) secret: Vec<Secret>,
     #[serde(default)]
     pub(crate) program: Vec<Program>,
+    pub(crate) ranker: Option<Spanned<Ranker>>,
     /// The inline tests.
     #[serde(default, rename = "test")]
     pub tests: Vec<Spanned<Test>>,
@@ -147,6 +148,19 @@ pub(crate) struct Program {
     pub value_flags: Vec<String>,
     #[serde(default)]
     pub operands: usize,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Ranker {
+    pub trees: Vec<Spanned<Tree>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Tree {
+    pub above: Vec<(String, u8)>,
+    pub leaves: Vec<i16>,
 }
 
 /// An inline test: some output, and what must be true of it once shrunk.

@@ -13,3 +13,4 @@ pub mod rule_tests;
 pub mod saved;
 pub mod suites;
 pub mod systems;
+pub mod train;

@@ -1,6 +1,7 @@
 //! The second stage: names resolved, patterns checked, and tables laid out.
 
 mod fragments;
+mod ranker;
 mod shared;
 mod tool;
 
@@ -93,6 +94,9 @@ impl Checker {
         }
         self.check_tool(file, syntax);
         self.check_shared(file, syntax);
+        if let Some(ranker) = &syntax.ranker {
+            self.check_ranker(file, ranker);
+        }
         for test in &syntax.tests {
             self.report(check_test(file, test));
         }

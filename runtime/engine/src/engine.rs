@@ -154,19 +154,16 @@ impl<'a> Engine<'a> {
     ) -> Result<Option<Rendered>, Error> {
         let id = spool.id.clone();
         let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
-        let mut page = pages.next().map_err(Error::Stored)?.unwrap_or_default();
-        if let Some(budget) = plan.budget {
-            let mut survey = Survey::new(budget);
-            survey.add(page);
-            while let Some(page) = pages.next().map_err(Error::Stored)? {
-                survey.add(page);
-            }
-            page = survey.finish();
-        } else if !pages.is_done().map_err(Error::Stored)? {
+        let page = match plan.budget {
+            Some(budget) => Survey::take(&mut pages, budget),
+            None => pages.next().map(Option::unwrap_or_default),
+        };
+        let page = page.map_err(Error::Stored)?;
+        if !pages.is_done().map_err(Error::Stored)? {
             return Ok(None);
         }
         report.rules = pages.rules_used();
-        Ok(Some(fit::fit(&page, plan.budget, &id)))
+        Ok(Some(fit::fit(self.rules, &page, plan, &id)))
     }
 
     fn render_streaming(

@@ -9,6 +9,9 @@ use crate::read::{Line, Pages};
 /// How much of the start of an output decides its kind.
 pub(crate) const SAMPLE: usize = 32 << 10;
 
+/// The longest answer to a query, in tokens, when the caller lifts the budget.
+const MAX_ANSWER: usize = 32_000;
+
 /// What the engine may do to one output.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
@@ -24,6 +27,10 @@ pub(crate) struct Plan {
     pub folds: bool,
     /// Whether the command is known to have succeeded.
     pub succeeded: bool,
+    /// What the reader asks.
+    pub query: Option<String>,
+    /// Whether only the answer is wanted, however much of the budget that leaves.
+    pub answers_only: bool,
 }
 
 impl Plan {
@@ -35,10 +42,13 @@ impl Plan {
             Some(kind) if kind > Kind::Listing || !selected.has_unknown => kind,
             declared => declared.unwrap_or(Kind::Log).max(sniff(rules, &selected.rules, sample)),
         });
+        let query = options.query.clone().filter(|it| !it.trim().is_empty());
         let is_lossless = options.fidelity == Fidelity::Lossless;
         let budget = match options.budget {
             Budget::Tokens(tokens) => Some(tokens),
             Budget::ByKind if kind <= Kind::Json && !is_lossless => Some(DEFAULT_BUDGET),
+            Budget::ByKind if query.is_some() => Some(DEFAULT_BUDGET),
+            Budget::Unlimited if query.is_some() => Some(MAX_ANSWER),
             Budget::ByKind | Budget::Unlimited => None,
         };
         let drops: &[Class] = match (kind, options.fidelity) {
@@ -54,6 +64,8 @@ impl Plan {
             drops,
             folds: kind == Kind::Log && !is_lossless,
             succeeded: options.exit_code == Some(0),
+            answers_only: query.is_some() && !matches!(options.budget, Budget::Tokens(_)),
+            query,
         }
     }
 
@@ -77,6 +89,8 @@ fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
         drops: &[],
         folds: false,
         succeeded: false,
+        query: None,
+        answers_only: false,
     };
     let Ok(Some(page)) = Pages::new(rules, &plan, sample).next() else { return Kind::Log };
     let lines: Vec<&Line<'_>> = page.lines.iter().filter(|it| it.starts && !it.blank).collect();

@@ -13,6 +13,6 @@ mod tables;
 pub use fields::{Field, FieldParser, MAX_PARSED_LINE, collect_fields, limit_peg_calls};
 pub use lexer::{LexFn, Lexer};
 pub use library::{Library, SourceFile};
-pub use matcher::{Aligned, Hit, Matcher, Mode, nfa_of};
+pub use matcher::{Aligned, Form, Hit, Matcher, Mode, nfa_of};
 pub use set::{MAX_SIGNALS, RuleId, RuleRef, RuleSet, Signals};
 pub use tables::*;

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use regex_automata::dfa::{self, Automaton, dense};
+use regex_automata::dfa::{self, Automaton, dense, sparse};
 use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};
 use regex_automata::util::{pool::Pool, syntax};
 use regex_automata::{Anchored, HalfMatch, Input, MatchKind, hybrid};
@@ -37,6 +37,15 @@ impl Mode {
             Self::Anywhere => Anchored::No,
         }
     }
+}
+
+/// How a DFA is serialised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// One lookup per byte, for the matchers that see every line.
+    Dense,
+    /// A tenth of the size and a few times slower, for those of one rule.
+    Sparse,
 }
 
 /// A match of one pattern.
@@ -80,6 +89,7 @@ struct Lazy {
 
 enum Engine {
     Dense(&'static [u8], OnceLock<Box<dense::DFA<&'static [u32]>>>),
+    Sparse(&'static [u8], OnceLock<Box<sparse::DFA<&'static [u8]>>>),
     Lazy(Box<Lazy>),
 }
 
@@ -97,11 +107,15 @@ impl Matcher {
     ///
     /// # Safety
     ///
-    /// `bytes` must be what `regex_automata` serialised for this target from a dense DFA.
+    /// `bytes` must be what `regex_automata` serialised for this target from a DFA of this form.
     /// Validating them would read every page of every DFA at each start of the program.
     #[allow(unsafe_code)]
-    pub unsafe fn serialised(mode: Mode, bytes: &'static [u8]) -> Self {
-        Self { mode, engine: Engine::Dense(bytes, OnceLock::new()) }
+    pub unsafe fn serialised(mode: Mode, form: Form, bytes: &'static [u8]) -> Self {
+        let engine = match form {
+            Form::Dense => Engine::Dense(bytes, OnceLock::new()),
+            Form::Sparse => Engine::Sparse(bytes, OnceLock::new()),
+        };
+        Self { mode, engine }
     }
 
     /// Makes a lazy DFA, which builds only the states that the text visits.
@@ -126,6 +140,7 @@ impl Matcher {
         let input = Input::new(text).anchored(Anchored::Yes);
         match &self.engine {
             Engine::Dense(bytes, dfa) => load(bytes, dfa).try_search_fwd(&input),
+            Engine::Sparse(bytes, dfa) => load_sparse(bytes, dfa).try_search_fwd(&input),
             Engine::Lazy(lazy) => lazy.dfa.try_search_fwd(&mut lazy.caches.get(), &input),
         }
         .expect(INFALLIBLE)
@@ -137,15 +152,8 @@ impl Matcher {
     pub fn each(&self, text: &[u8], mut found: impl FnMut(Hit)) {
         let input = Input::new(text).anchored(self.mode.anchored());
         match &self.engine {
-            Engine::Dense(bytes, dfa) => {
-                let dfa = load(bytes, dfa);
-                let mut state = dfa::OverlappingState::start();
-                loop {
-                    dfa.try_search_overlapping_fwd(&input, &mut state).expect(INFALLIBLE);
-                    let Some(hit) = state.get_match() else { return };
-                    found(hit.into());
-                }
-            }
+            Engine::Dense(bytes, dfa) => each_match(load(bytes, dfa), &input, found),
+            Engine::Sparse(bytes, dfa) => each_match(load_sparse(bytes, dfa), &input, found),
             Engine::Lazy(lazy) => {
                 let mut cache = lazy.caches.get();
                 let mut state = hybrid::dfa::OverlappingState::start();
@@ -166,6 +174,9 @@ impl Matcher {
             Engine::Dense(bytes, _) => {
                 dense::DFA::from_bytes(bytes).map(drop).map_err(|error| error.to_string())
             }
+            Engine::Sparse(bytes, _) => {
+                sparse::DFA::from_bytes(bytes).map(drop).map_err(|error| error.to_string())
+            }
             Engine::Lazy(_) => Ok(()),
         }
     }
@@ -182,4 +193,27 @@ fn load<'a>(
         let read = unsafe { dense::DFA::from_bytes_unchecked(bytes) };
         Box::new(read.expect("the compiler serialised this DFA").0)
     })
+}
+
+#[inline]
+#[allow(unsafe_code)]
+fn load_sparse<'a>(
+    bytes: &'static [u8],
+    loaded: &'a OnceLock<Box<sparse::DFA<&'static [u8]>>>,
+) -> &'a sparse::DFA<&'static [u8]> {
+    loaded.get_or_init(|| {
+        // SAFETY: the caller of `Matcher::serialised` vouches for the bytes.
+        let read = unsafe { sparse::DFA::from_bytes_unchecked(bytes) };
+        Box::new(read.expect("the compiler serialised this DFA").0)
+    })
+}
+
+#[inline]
+fn each_match(dfa: &impl Automaton, input: &Input<'_>, mut found: impl FnMut(Hit)) {
+    let mut state = dfa::OverlappingState::start();
+    loop {
+        dfa.try_search_overlapping_fwd(input, &mut state).expect(INFALLIBLE);
+        let Some(hit) = state.get_match() else { return };
+        found(hit.into());
+    }
 }

@@ -209,6 +209,11 @@ impl RuleSet {
         self.layers.iter().flat_map(|layer| layer.live(&layer.library.tables.programs))
     }
 
+    /// The weights of the last library that has any.
+    pub fn ranker(&self) -> Option<&Ranker> {
+        self.libraries().find_map(|library| library.tables.ranker.as_ref())
+    }
+
     /// Every library, the last one first.
     pub fn libraries(&self) -> impl Iterator<Item = &Library> {
         self.layers.iter().map(|layer| &layer.library)

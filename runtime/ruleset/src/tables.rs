@@ -285,6 +285,19 @@ pub struct Program {
     pub operands: usize,
 }
 
+/// Boosted decision trees that score a line. Each level of a tree asks all its nodes one question.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ranker {
+    /// The names of the features that the trees ask about.
+    pub features: Vec<String>,
+    /// The number of questions in each tree.
+    pub depth: usize,
+    /// Tree after tree: whether the feature of this index is above this threshold.
+    pub questions: Vec<(u16, u8)>,
+    /// Tree after tree: the score in thousandths, indexed by the answers as bits, the first highest.
+    pub leaves: Vec<i16>,
+}
+
 /// Everything that a set of rule files declares.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tables {
@@ -308,4 +321,6 @@ pub struct Tables {
     pub variables: Vec<Variable>,
     /// Programs, each with the index of its rule.
     pub programs: Vec<(usize, Program)>,
+    /// The fitted weights.
+    pub ranker: Option<Ranker>,
 }

@@ -5,6 +5,7 @@ mod eval;
 mod expand;
 mod redact;
 mod rules;
+mod train;
 
 use std::io::Write;
 
@@ -30,6 +31,8 @@ pub enum Command {
     Rules(rules::Rules),
     /// Score what the rules keep and lose, on labelled output
     Eval(eval::Eval),
+    /// Fit the ranking weights to labelled logs
+    Train(train::Train),
 }
 
 impl Command {
@@ -38,6 +41,7 @@ impl Command {
             Self::Apply(apply) => apply.run(out)?,
             Self::Expand(expand) => expand.run(out)?,
             Self::Redact(redact) => redact.run(out)?,
+            Self::Train(train) => train.run(out)?,
             Self::Rules(rules) => return rules.run(out),
             Self::Eval(eval) => return eval.run(out),
         }

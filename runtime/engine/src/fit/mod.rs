@@ -2,9 +2,12 @@
 
 pub(crate) mod gaps;
 pub(crate) mod pack;
-mod rank;
 pub(crate) mod survey;
 
+use squeeze_ruleset::RuleSet;
+
+use crate::plan::Plan;
+use crate::rank;
 use crate::read::Page;
 use crate::render::{Gap, Rendered, closing_marker, render};
 use crate::store::Id;
@@ -27,10 +30,13 @@ pub(crate) fn fits(text: &[u8], budget: Option<usize>) -> bool {
     budget.is_none_or(|it| text.len() * 3 <= it || count_up_to(text, it) <= it)
 }
 
-/// Renders `page` without what goes for free, and if that is over `budget`, its best lines.
-pub(crate) fn fit(page: &Page<'_>, budget: Option<usize>, id: &Id) -> Rendered {
+/// Renders `page` without what goes for free, and if that is over the budget, its best lines.
+pub(crate) fn fit(rules: &RuleSet, page: &Page<'_>, plan: &Plan, id: &Id) -> Rendered {
     let total = page.lines.last().map_or(0, |line| line.number);
-    let mut shown = undropped(page);
+    let marker = || count_tokens(Gap::default().marker(total / 2, total).as_bytes()) as u32;
+    let answer = plan.query.as_deref().filter(|_| plan.answers_only);
+    let mut shown = answer.map_or_else(|| undropped(page), |it| rank::answer(rules, page, it));
+    let wanted = shown.clone();
     if shown.contains(&false) {
         let closing = closing_cost(total, id);
         if close_cheap_gaps(page, &mut shown, closing + 1) <= closing {
@@ -38,15 +44,19 @@ pub(crate) fn fit(page: &Page<'_>, budget: Option<usize>, id: &Id) -> Rendered {
         }
     }
     let rendered = render(page, &shown, id);
-    match budget {
-        Some(budget) if !fits(&rendered.text, Some(budget)) => fit_ranked(page, budget, id, total),
-        _ => rendered,
+    let Some(budget) = plan.budget.filter(|_| !fits(&rendered.text, plan.budget)) else {
+        return rendered;
+    };
+    let mut values = rank::values(rules, page, plan.query.as_deref());
+    if answer.is_some() {
+        values.iter_mut().zip(wanted).filter(|it| !it.1).for_each(|it| *it.0 = 0.0);
     }
+    fit_ranked(page, &values, marker(), budget, id)
 }
 
-fn fit_ranked(page: &Page<'_>, budget: usize, id: &Id, total: u64) -> Rendered {
-    let marker = count_tokens(Gap::default().marker(total / 2, total).as_bytes()) as u32;
-    let items = items(page, &rank::values(page), marker);
+fn fit_ranked(page: &Page<'_>, values: &[f32], marker: u32, budget: usize, id: &Id) -> Rendered {
+    let total = page.lines.last().map_or(0, |line| line.number);
+    let items = items(page, values, marker);
     let mut target = budget.saturating_sub(closing_cost(total, id));
     // The costs are per line, and only the whole text can be counted exactly. So each miss
     // lowers the target by more than the last, down to markers alone, which fit any budget.
@@ -78,12 +88,11 @@ fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
         text.clear();
         text.extend(&page.text_of(line)[line.group.map_or(0, |it| usize::from(it.body_start))..]);
         text.extend(line.ends.then_some(b'\n'));
-        let is_noise = line.dropped.is_some() && !line.repeats;
         // One blank line merges with the line end before it.
         let merges = !std::mem::replace(&mut was_blank, line.blank) && text == b"\n";
         let cost = if merges { 0 } else { count_tokens(&text) as u32 };
         items.push(Item {
-            value: if is_noise || line.blank { 0.0 } else { value },
+            value,
             cost: (!line.is_stub)
                 .then_some(cost + if line.starts && !line.ends { CUT_MARKER } else { 0 }),
             marker: marker + if is_cut { CUT_MARKER } else { 0 },

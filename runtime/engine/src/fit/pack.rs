@@ -16,7 +16,7 @@ pub(crate) struct Item {
 }
 
 const SEARCH_STEPS: usize = 14;
-const LOWEST_PRICE: f32 = 1e-8;
+const LOWEST_PRICE: f32 = 1e-10;
 const HIGHEST_PRICE: f32 = 16.0;
 
 /// Which items to show in about `budget` tokens. `last_marker` is the cost of a gap at the end.

@@ -1,9 +1,11 @@
 //! Keeping a bounded set of candidate lines from an output of any size.
 
+use std::io::{self, Read};
+
 use rustc_hash::FxHashMap;
 use squeeze_ruleset::Class;
 
-use crate::read::{Line, Page};
+use crate::read::{Line, Page, Pages};
 
 /// The lines that survive a thinning under a small budget.
 const MIN_CAPACITY: usize = 24 << 10;
@@ -20,27 +22,20 @@ pub(crate) struct Survey<'r> {
 }
 
 impl<'r> Survey<'r> {
-    /// A survey that keeps more lines than `budget` tokens can pay for.
-    pub fn new(budget: usize) -> Self {
-        Self { capacity: MIN_CAPACITY.max(budget.saturating_mul(2)), page: Page::default() }
-    }
-
-    pub fn add(&mut self, page: Page<'r>) {
-        if self.page.lines.is_empty() {
-            self.page = page;
-        } else {
-            page.lines.iter().for_each(|line| self.page.push(line, page.text_of(line)));
+    /// Reads every page, and keeps more lines than `budget` tokens can pay for.
+    pub fn take(pages: &mut Pages<'_, 'r, impl Read>, budget: usize) -> io::Result<Page<'r>> {
+        let capacity = MIN_CAPACITY.max(budget.saturating_mul(2));
+        let mut survey = Self { capacity, page: pages.next()?.unwrap_or_default() };
+        while let Some(page) = pages.next()? {
+            page.lines.iter().for_each(|line| survey.page.push(line, page.text_of(line)));
+            if survey.page.lines.len() / 3 > capacity {
+                survey.thin();
+            }
         }
-        if self.page.lines.len() / 3 > self.capacity {
-            self.thin();
+        if survey.page.lines.len() > capacity {
+            survey.thin();
         }
-    }
-
-    pub fn finish(mut self) -> Page<'r> {
-        if self.page.lines.len() > self.capacity {
-            self.thin();
-        }
-        self.page
+        Ok(survey.page)
     }
 
     fn thin(&mut self) {

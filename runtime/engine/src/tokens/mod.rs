@@ -4,7 +4,7 @@ mod slot;
 
 use std::sync::LazyLock;
 
-use squeeze_ruleset::{Aligned, Matcher, Mode};
+use squeeze_ruleset::{Aligned, Form, Matcher, Mode};
 
 use slot::Slot;
 
@@ -22,7 +22,7 @@ static SPLITTER: LazyLock<Matcher> = LazyLock::new(|| {
     static DFA: &Aligned<[u8]> =
         &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/splitter.bin")));
     // SAFETY: the build script serialised this DFA for this target.
-    unsafe { Matcher::serialised(Mode::First, &DFA.0) }
+    unsafe { Matcher::serialised(Mode::First, Form::Dense, &DFA.0) }
 });
 
 /// How many o200k_base tokens `text` has, once invalid UTF-8 has become U+FFFD.

@@ -1,0 +1,75 @@
+//! Turning a labelled case into rows to fit on.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use squeeze_engine::{Engine, Kind, Options};
+
+use super::Random;
+use crate::corpus::Case;
+use crate::metrics::{is_exception, key, short_test_name};
+
+/// Every line this close to the failure or to the end is kept: they are the hard ones.
+const CLOSE: usize = 25;
+/// About how many of a case's other lines are kept, each standing for those that are not.
+const SAMPLED: usize = 150;
+/// About how many lines of a long failure are kept.
+const SAMPLED_GOLD: usize = 60;
+
+/// The sampled rows of one case.
+pub(super) struct Example {
+    pub group: String,
+    /// Per feature, its value in each row.
+    pub columns: Vec<Vec<u8>>,
+    /// Each row's share of the failure; they add up to 1.
+    pub targets: Vec<f32>,
+    /// How many lines each row stands for.
+    pub weights: Vec<f32>,
+}
+
+impl Example {
+    /// `None` if no line of the failure is among those that the ranker scores.
+    pub fn of(engine: &Engine<'_>, case: &Case) -> Result<Option<Self>> {
+        let options = Options { command: case.command.clone(), kind: Some(Kind::Log), ..Options::default() };
+        let table = engine.features(case.text.as_bytes(), &options)?;
+        let failure = failure_lines(case);
+        let is_gold: Vec<bool> = table.lines.iter().map(|&it| failure.contains(&(it as usize))).collect();
+        let (rows, golds) = (is_gold.len(), is_gold.iter().filter(|&&it| it).count());
+        let mut random = Random::new(rows as u64);
+        let mut kept = Vec::new();
+        for at in 0..rows {
+            let nearby = &is_gold[at.saturating_sub(CLOSE)..rows.min(at + CLOSE)];
+            let one_in = match is_gold[at] {
+                true => golds.div_ceil(SAMPLED_GOLD),
+                false if nearby.contains(&true) || at + CLOSE >= rows => 1,
+                false if at + 12 * CLOSE >= rows => rows.div_ceil(SAMPLED).min(3),
+                false => rows.div_ceil(SAMPLED),
+            };
+            kept.extend((random.below(one_in) == 0).then_some((at, one_in as f32)));
+        }
+        let total: f32 = kept.iter().filter(|it| is_gold[it.0]).map(|it| it.1).sum();
+        let sampled = |column: &Vec<u8>| kept.iter().map(|it| column[it.0]).collect();
+        Ok((total > 0.0).then(|| Self {
+            group: case.group.clone(),
+            columns: table.columns.iter().map(sampled).collect(),
+            targets: kept.iter().map(|it| if is_gold[it.0] { it.1 / total } else { 0.0 }).collect(),
+            weights: kept.iter().map(|it| it.1).collect(),
+        }))
+    }
+}
+
+/// The numbers of the lines to learn: the labelled ones or, where a case only names its failed
+/// tests, the exceptions and the lines that report those tests.
+fn failure_lines(case: &Case) -> BTreeSet<usize> {
+    let labelled = |number| case.gold.iter().chain(&case.gold_alternatives).any(|it| it.contains(&number));
+    let reports_test = |line: &str| {
+        ["FAIL", "ERROR", "___"].iter().any(|word| line.contains(word))
+            && case.failed_tests.iter().any(|test| line.contains(short_test_name(test)))
+    };
+    let is_failure = |number, line| match case.gold.is_empty() {
+        true => is_exception(line) || reports_test(line),
+        false => labelled(number) && !key(line).is_empty(),
+    };
+    let lines = (1..).zip(case.text.split('\n'));
+    lines.filter(|&(number, line)| is_failure(number, line)).map(|it| it.0).collect()
+}

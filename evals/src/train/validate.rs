@@ -1,0 +1,68 @@
+//! Cross-validation by group.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use squeeze_engine::{Budget, Engine, MemoryStore, Options};
+use squeeze_ruleset::RuleSet;
+
+use super::Training;
+use crate::corpus::{Case, Suite, fold_of};
+use crate::metrics::{exceptions_kept, line_score, recall, tests_named};
+
+const FOLDS: usize = 5;
+const QUERY: &str = "why did the build fail";
+
+/// Per suite and metric: each case's id and score.
+pub type Validation = BTreeMap<(String, &'static str), Vec<(String, f64)>>;
+
+/// Scores each case of `suites` with weights that were fitted without its fold of groups.
+/// `with_weights` loads a rule file over the rules that `training` was made with.
+pub fn cross_validate(
+    training: &Training,
+    suites: &[Suite],
+    with_weights: impl Fn(String) -> Result<RuleSet> + Sync,
+) -> Result<Validation> {
+    let fit = |fold| with_weights(training.fit(|it| fold_of(it, FOLDS) != fold, "other folds")?);
+    let folds: Vec<RuleSet> = (0..FOLDS).into_par_iter().map(fit).collect::<Result<_>>()?;
+    let mut validation = Validation::new();
+    for suite in suites {
+        let scored = suite.cases.par_iter().map(|it| score(&folds[fold_of(&it.group, FOLDS)], it));
+        for (case, scores) in suite.cases.iter().zip(scored.collect::<Result<Vec<_>>>()?) {
+            for (metric, score) in scores {
+                let scores = validation.entry((suite.name.clone(), metric)).or_default();
+                scores.extend(score.map(|score| (case.id.clone(), score)));
+            }
+        }
+    }
+    Ok(validation)
+}
+
+fn score(rules: &RuleSet, case: &Case) -> Result<Vec<(&'static str, Option<f64>)>> {
+    let store = MemoryStore::new(usize::MAX);
+    let shrink = |budget, query: Option<&str>| -> Result<String> {
+        let (command, query) = (case.command.clone(), query.map(str::to_owned));
+        let options = Options { command, budget, query, ..Options::default() };
+        let mut output = Vec::new();
+        Engine::new(rules, &store).apply(case.text.as_bytes(), &mut output, &options)?;
+        Ok(String::from_utf8_lossy(&output).into_owned())
+    };
+    let small = shrink(Budget::Tokens(1000), None)?;
+    if let Ok(dir) = std::env::var("K_DUMP") {
+        std::fs::write(format!("{dir}/{}", case.id.replace('/', "_")), &small)?;
+    }
+    if case.gold.is_empty() {
+        return Ok(vec![
+            ("tests named at 1,000", tests_named(case, &small)),
+            ("exceptions kept at 1,000", exceptions_kept(case, &small)),
+        ]);
+    }
+    let at_1000 = recall(case, &small);
+    let answer = shrink(Budget::ByKind, Some(case.query.as_deref().unwrap_or(QUERY)))?;
+    Ok(vec![
+        ("recall at 1,000", at_1000),
+        ("recall at 2,000", recall(case, &shrink(Budget::Tokens(2000), None)?)),
+        ("F1 with the query", at_1000.map(|_| line_score(case, &answer).f1)),
+    ])
+}

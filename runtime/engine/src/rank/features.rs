@@ -1,0 +1,303 @@
+//! What the ranker knows about a line. Every feature is a byte, most on a logarithmic scale.
+//!
+//! A *trait* is something that a line has or lacks: a rule's class, a signal, a colour. Each gives
+//! five features, so a new signal in the rules is five new features with no change here.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use squeeze_ruleset::{Class, RuleSet};
+
+use super::words::words;
+use crate::read::{Line, Page};
+
+/// The value of a distance to something that is not there.
+const NEVER: u8 = 63;
+/// How many lines on each side `near` counts.
+const NEAR: usize = 6;
+
+const TRAIT_FEATURES: [&str; 5] = ["since", "until", "earlier", "later", "near"];
+
+const CLASSES: [Class; 8] = [
+    Class::Error,
+    Class::Failure,
+    Class::Frame,
+    Class::Warning,
+    Class::Summary,
+    Class::Step,
+    Class::Verdict,
+    Class::Info,
+];
+
+type Has = fn(&Row<'_>) -> bool;
+
+const TRAITS: [(&str, Has); 13] = [
+    ("red", |row| row.line.colours.red),
+    ("yellow", |row| row.line.colours.yellow),
+    ("green", |row| row.line.colours.green),
+    ("bold", |row| row.line.colours.bold),
+    ("any-error", |row| row.is_error()),
+    ("rare-error", |row| row.is_error() && row.alike <= 2),
+    ("error-of-failed-step", |row| row.is_error() && row.step_failed),
+    ("rare", |row| row.alike == 1),
+    ("common", |row| row.alike > 15),
+    ("after-blank", |row| row.after_blank),
+    ("after-noise", |row| row.after_noise),
+    ("margin", |row| row.line.indent == 0),
+    ("repeat", |row| row.line.repeats),
+];
+
+type Measure = fn(&Rows<'_>) -> Vec<u8>;
+
+const MEASURES: [(&str, Measure); 27] = [
+    ("from-start", |rows| rows.each(|at, _| at)),
+    ("from-end", |rows| rows.each(|at, _| rows.len() - 1 - at)),
+    ("place", |rows| (0..rows.len()).map(|at| (at * 50 / rows.len()) as u8).collect()),
+    ("lines", |rows| rows.each(|_, _| rows.len())),
+    ("length", |rows| rows.each(|_, row| row.text.len())),
+    ("indent", |rows| rows.each(|_, row| usize::from(row.line.indent))),
+    ("piece", |rows| rows.each(|_, row| usize::from(!row.line.starts) * 2 + usize::from(!row.line.ends))),
+    ("letters", |rows| rows.share(u8::is_ascii_alphabetic)),
+    ("digits", |rows| rows.share(u8::is_ascii_digit)),
+    ("spaces", |rows| rows.share(u8::is_ascii_whitespace)),
+    ("alike", |rows| rows.each(|_, row| row.alike)),
+    ("alike-earlier", |rows| rows.earlier(|row| row.line.template)),
+    ("same-earlier", |rows| rows.earlier(|row| row.line.hash)),
+    ("same-later", |rows| rows.later(|row| row.line.hash)),
+    ("opening-earlier", |rows| rows.earlier(Row::opening)),
+    ("opening-later", |rows| rows.later(Row::opening)),
+    ("opening-run", |rows| rows.over_runs(|a, b| a.opening() == b.opening(), |run| run.len())),
+    ("paragraph-lines", |rows| rows.over_runs(same_paragraph, |run| run.len())),
+    ("paragraph-errors", |rows| rows.over_runs(same_paragraph, errors)),
+    ("stanza-lines", |rows| rows.over_runs(same_stanza, |run| run.len())),
+    ("stanza-errors", |rows| rows.over_runs(same_stanza, errors)),
+    ("block-lines", |rows| rows.over_runs(same_block, |run| run.len())),
+    ("step-lines", |rows| rows.over_runs(same_step, |run| run.len())),
+    ("step-errors", |rows| rows.over_runs(same_step, errors)),
+    ("step-failed", |rows| rows.each(|_, row| usize::from(row.step_failed))),
+    ("rare-words", |rows| rows.echoes().iter().map(|it| scale(it.0)).collect()),
+    ("error-words", |rows| rows.echoes().iter().map(|it| scale(it.1)).collect()),
+];
+
+/// A line that the ranker scores: not blank, and not noise.
+pub(super) struct Row<'a> {
+    /// Its index in the page.
+    pub at: usize,
+    pub line: &'a Line<'a>,
+    pub text: &'a [u8],
+    after_blank: bool,
+    after_noise: bool,
+    /// How many rows have its template.
+    alike: usize,
+    /// Whether the next thing that a CI runner says is that the step failed.
+    step_failed: bool,
+}
+
+impl Row<'_> {
+    fn is_error(&self) -> bool {
+        self.line.class == Some(Class::Error)
+    }
+
+    /// A hash of how the line starts, with all digits alike.
+    fn opening(&self) -> u64 {
+        let start = self.text.trim_ascii_start().iter().take(7);
+        start.fold(0, |hash, &byte| hash << 8 | u64::from(if byte.is_ascii_digit() { b'0' } else { byte }))
+    }
+}
+
+fn same_paragraph(_: &Row<'_>, next: &Row<'_>) -> bool {
+    !next.after_blank && !next.after_noise
+}
+
+/// A stanza is a line at the margin and the indented lines under it.
+fn same_stanza(_: &Row<'_>, next: &Row<'_>) -> bool {
+    next.line.indent > 0
+}
+
+fn same_block(row: &Row<'_>, next: &Row<'_>) -> bool {
+    let block = |row: &Row<'_>| row.line.claim.map_or(0, |claim| claim.block);
+    block(row) != 0 && block(row) == block(next)
+}
+
+fn same_step(row: &Row<'_>, next: &Row<'_>) -> bool {
+    row.line.class != Some(Class::Verdict) && next.line.class != Some(Class::Step)
+}
+
+fn errors(run: &[Row<'_>]) -> usize {
+    run.iter().filter(|row| row.is_error()).count()
+}
+
+/// Exact up to 7, then three steps for each doubling.
+fn scale(count: usize) -> u8 {
+    if count < 8 {
+        return count as u8;
+    }
+    let doublings = count.ilog2() as usize - 3;
+    (8 + 3 * doublings + ((count >> doublings) - 8) * 3 / 8).min(usize::from(NEVER) - 1) as u8
+}
+
+/// The rows of a page.
+pub(super) struct Rows<'a> {
+    rules: &'a RuleSet,
+    pub rows: Vec<Row<'a>>,
+    echoes: OnceCell<Vec<(usize, usize)>>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn of(rules: &'a RuleSet, page: &'a Page<'a>) -> Self {
+        let (mut rows, mut alike) = (Vec::new(), FxHashMap::<u64, usize>::default());
+        let (mut after_blank, mut after_noise) = (false, false);
+        for (at, line) in page.lines.iter().enumerate() {
+            if line.blank {
+                after_blank = true;
+            } else if line.is_stub || (line.dropped.is_some() && !line.repeats) {
+                after_noise = true;
+            } else {
+                *alike.entry(line.template).or_default() += 1;
+                let text = page.text_of(line);
+                rows.push(Row { at, line, text, after_blank, after_noise, alike: 0, step_failed: false });
+                (after_blank, after_noise) = (false, false);
+            }
+        }
+        for step in rows.chunk_by_mut(same_step) {
+            let failed = step[step.len() - 1].line.class == Some(Class::Verdict);
+            for row in step {
+                (row.alike, row.step_failed) = (alike[&row.line.template], failed);
+            }
+        }
+        Self { rules, rows, echoes: OnceCell::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The name of every feature that these rules give.
+    pub fn feature_names(rules: &RuleSet) -> Vec<String> {
+        let classes = CLASSES.iter().map(|class| format!("class:{}", class.name()));
+        let signals = rules.signals().iter().map(|signal| format!("signal:{}", signal.name));
+        let traits = TRAITS.iter().map(|it| it.0.to_owned()).chain(classes).chain(signals);
+        let of_traits = traits.flat_map(|name| TRAIT_FEATURES.map(|it| format!("{it} {name}")));
+        MEASURES.iter().map(|it| it.0.to_owned()).chain(of_traits).collect()
+    }
+
+    /// A feature's value for each row. A trait that the rules lack is one that no line has.
+    pub fn column(&self, feature: &str) -> Vec<u8> {
+        let Some((how, name)) = feature.split_once(' ') else {
+            let measure = MEASURES.iter().find(|it| it.0 == feature);
+            return measure.map_or_else(|| vec![0; self.len()], |it| it.1(self));
+        };
+        let mut has = self.having(name);
+        let backwards = matches!(how, "until" | "later");
+        if backwards {
+            has.reverse();
+        }
+        let mut column = match how {
+            "since" | "until" => distances(&has),
+            "earlier" | "later" => counts(&has),
+            _ => densities(&has),
+        };
+        if backwards {
+            column.reverse();
+        }
+        column
+    }
+
+    fn having(&self, name: &str) -> Vec<bool> {
+        let rows = self.rows.iter();
+        if let Some(signal) = name.strip_prefix("signal:") {
+            let bit = self.rules.signals().iter().position(|it| it.name == signal);
+            let mask = bit.map_or(0, |bit| 1 << bit);
+            return rows.map(|row| row.line.signals & mask != 0).collect();
+        }
+        if let Some(class) = name.strip_prefix("class:") {
+            let class = CLASSES.into_iter().find(|it| it.name() == class);
+            return rows.map(|row| row.line.claim.is_some() && row.line.class == class).collect();
+        }
+        let has = TRAITS.iter().find(|it| it.0 == name).map(|it| it.1);
+        rows.map(|row| has.is_some_and(|has| has(row))).collect()
+    }
+
+    fn each(&self, count: impl Fn(usize, &Row<'a>) -> usize) -> Vec<u8> {
+        self.rows.iter().enumerate().map(|(at, row)| scale(count(at, row))).collect()
+    }
+
+    /// The share of a line's first bytes that are of some sort, in twentieths.
+    fn share(&self, is: fn(&u8) -> bool) -> Vec<u8> {
+        let of = |text: &[u8]| text.iter().filter(|byte| is(byte)).count() * 20 / text.len().max(1);
+        self.rows.iter().map(|row| of(&row.text[..row.text.len().min(80)]) as u8).collect()
+    }
+
+    fn earlier(&self, key: fn(&Row<'a>) -> u64) -> Vec<u8> {
+        occurrences(self.rows.iter().map(key))
+    }
+
+    fn later(&self, key: fn(&Row<'a>) -> u64) -> Vec<u8> {
+        occurrences(self.rows.iter().rev().map(key)).into_iter().rev().collect()
+    }
+
+    fn over_runs(
+        &self,
+        same: fn(&Row<'_>, &Row<'_>) -> bool,
+        count: fn(&[Row<'_>]) -> usize,
+    ) -> Vec<u8> {
+        let runs = self.rows.chunk_by(same);
+        runs.flat_map(|run| std::iter::repeat_n(scale(count(run)), run.len())).collect()
+    }
+
+    /// Per row: how many of its words are rare in the output, and how many of those also stand in
+    /// another line that is an error. A failure's details echo the names in its summary.
+    fn echoes(&self) -> &[(usize, usize)] {
+        self.echoes.get_or_init(|| {
+            let mut counts = FxHashMap::<u64, (usize, usize)>::default();
+            let mut seen = FxHashSet::default();
+            for row in self.rows.iter().filter(|row| seen.insert(row.line.template)) {
+                for word in words(row.text) {
+                    let (all, in_errors) = counts.entry(word).or_default();
+                    *all += 1;
+                    *in_errors += usize::from(row.is_error());
+                }
+            }
+            let of = |row: &Row<'_>| {
+                let rare = words(row.text).filter_map(|it| counts.get(&it)).filter(|it| it.0 <= 8);
+                rare.fold((0, 0), |(rare, echoed), &(_, in_errors)| {
+                    (rare + 1, echoed + usize::from(in_errors > usize::from(row.is_error())))
+                })
+            };
+            self.rows.iter().map(of).collect()
+        })
+    }
+}
+
+fn occurrences(keys: impl Iterator<Item = u64>) -> Vec<u8> {
+    let mut seen = FxHashMap::<u64, usize>::default();
+    keys.map(|key| scale(*seen.entry(key).and_modify(|count| *count += 1).or_default())).collect()
+}
+
+fn distances(has: &[bool]) -> Vec<u8> {
+    let mut last = None;
+    let distance = |(at, &has): (usize, &bool)| {
+        last = if has { Some(at) } else { last };
+        last.map_or(NEVER, |last| scale(at - last))
+    };
+    has.iter().enumerate().map(distance).collect()
+}
+
+fn counts(has: &[bool]) -> Vec<u8> {
+    let mut count = 0;
+    let before = |&has: &bool| {
+        count += usize::from(has);
+        scale(count - usize::from(has))
+    };
+    has.iter().map(before).collect()
+}
+
+fn densities(has: &[bool]) -> Vec<u8> {
+    let at = |index: usize| u8::from(has.get(index) == Some(&true));
+    let mut count: u8 = (0..NEAR).map(at).sum();
+    let around = |index: usize| {
+        count = count + at(index + NEAR) - at(index.wrapping_sub(NEAR + 1));
+        count
+    };
+    (0..has.len()).map(around).collect()
+}

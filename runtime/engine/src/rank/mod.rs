@@ -1,0 +1,128 @@
+//! How much each line is worth when not all of them fit. `docs/ranking.md` gives the method.
+
+mod features;
+mod prior;
+mod query;
+mod words;
+
+use rustc_hash::FxHashMap;
+use squeeze_ruleset::{Ranker, RuleSet};
+
+use crate::fit::pack::{Item, pack_at_price};
+use crate::fit::survey::Survey;
+use crate::plan::{Plan, SAMPLE};
+use crate::read::{Page, Pages};
+use crate::{Engine, Error, Options};
+use features::Rows;
+use query::Query;
+
+fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}
+
+/// The ranker's view of an output, for fitting weights.
+pub struct FeatureTable {
+    /// The line number of each row.
+    pub lines: Vec<u64>,
+    /// Per feature of [`Engine::feature_names`], its value in each row. All are below 64.
+    pub columns: Vec<Vec<u8>>,
+}
+
+impl Engine<'_> {
+    /// The name of every feature that the rules give the ranker.
+    pub fn feature_names(&self) -> Vec<String> {
+        Rows::feature_names(self.rules)
+    }
+
+    /// The features of the lines of `text` that a budget would choose from.
+    pub fn features(&self, text: &[u8], options: &Options) -> Result<FeatureTable, Error> {
+        let plan = Plan::new(self.rules, options, &text[..text.len().min(SAMPLE)]);
+        let page = Survey::take(&mut Pages::new(self.rules, &plan, text), 0).map_err(Error::Read)?;
+        let rows = Rows::of(self.rules, &page);
+        Ok(FeatureTable {
+            lines: rows.rows.iter().map(|row| row.line.number).collect(),
+            columns: self.feature_names().iter().map(|name| rows.column(name)).collect(),
+        })
+    }
+}
+
+/// The worth of each line of `page`; 0 for noise and blank lines.
+pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> Vec<f32> {
+    let rows = Rows::of(rules, page);
+    let mut values = wanted(rules, &rows, query);
+    let prior = prior::prior(&rows);
+    let weight = knob("K_PRIOR", 0.05);
+    let flat = knob("K_POW", 1.0);
+    values.iter_mut().zip(prior).for_each(|(value, prior)| *value = value.powf(flat) + weight * prior);
+    discount_copies(&rows, &mut values);
+    per_line(page, &rows, &values)
+}
+
+/// The lines that answer `query`, cut off where the expected F1 is best.
+pub(crate) fn answer(rules: &RuleSet, page: &Page<'_>, query: &str) -> Vec<bool> {
+    let rows = Rows::of(rules, page);
+    let shares = wanted(rules, &rows, Some(query));
+    let typical: f32 = shares.iter().map(|share| share * share).sum();
+    let gap = knob("K_GAP", 2.0) as u32;
+    let mut items: Vec<Item> = (page.lines.iter())
+        .map(|line| Item { value: 0.0, cost: (!line.is_stub).then_some(2 * u32::from(!line.blank)), marker: gap })
+        .collect();
+    rows.rows.iter().zip(&shares).for_each(|(row, &share)| items[row.at].value = share);
+    pack_at_price(&items, gap, typical * knob("K_CUT", 0.4) / 2.0)
+}
+
+/// Each row's share of what the reader wants: the failure, unless the query asks for something else.
+fn wanted(rules: &RuleSet, rows: &Rows<'_>, query: Option<&str>) -> Vec<f32> {
+    let query = query.map(Query::new);
+    let relevance = query.as_ref().and_then(|query| query.relevance(rows));
+    let failure = || rules.ranker().map_or_else(|| prior::prior(rows), |it| odds(it, rows));
+    let mut shares = match (query.is_none_or(|it| it.asks_for_failure), relevance) {
+        (true, None) => failure(),
+        (true, Some(relevance)) => {
+            failure().iter().zip(relevance).map(|(odds, it)| odds.sqrt() * (0.02 + it)).collect()
+        }
+        (false, relevance) => relevance.unwrap_or_else(|| vec![0.0; rows.len()]),
+    };
+    let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+    shares.iter_mut().for_each(|share| *share /= total);
+    shares
+}
+
+/// How likely each row is to be part of the failure, relative to the likeliest.
+fn odds(ranker: &Ranker, rows: &Rows<'_>) -> Vec<f32> {
+    let columns: Vec<Vec<u8>> = ranker.features.iter().map(|name| rows.column(name)).collect();
+    let (mut scores, mut answers) = (vec![0_i32; rows.len()], vec![0_u8; rows.len()]);
+    let trees = ranker.questions.chunks(ranker.depth).zip(ranker.leaves.chunks(1 << ranker.depth));
+    for (questions, leaves) in trees {
+        answers.fill(0);
+        for &(feature, threshold) in questions {
+            for (answer, &value) in answers.iter_mut().zip(&columns[usize::from(feature)]) {
+                *answer = *answer << 1 | u8::from(value > threshold);
+            }
+        }
+        for (score, &answer) in scores.iter_mut().zip(&answers) {
+            *score += i32::from(leaves[usize::from(answer)]);
+        }
+    }
+    let best = scores.iter().copied().max().unwrap_or(0);
+    scores.iter().map(|&score| ((score - best) as f32 / 1000.0).exp()).collect()
+}
+
+/// Of identical lines, all but the best are worth less: the reader has seen their text.
+fn discount_copies(rows: &Rows<'_>, values: &mut [f32]) {
+    let mut best = FxHashMap::<u64, usize>::default();
+    for (at, row) in rows.rows.iter().enumerate() {
+        let best = best.entry(row.line.hash).or_insert(at);
+        *best = if values[at] > values[*best] { at } else { *best };
+    }
+    let copy = knob("K_COPY", 0.3);
+    for (at, row) in rows.rows.iter().enumerate() {
+        values[at] *= if best[&row.line.hash] == at { 1.0 } else { copy };
+    }
+}
+
+fn per_line(page: &Page<'_>, rows: &Rows<'_>, values: &[f32]) -> Vec<f32> {
+    let mut per_line = vec![0.0; page.lines.len()];
+    rows.rows.iter().zip(values).for_each(|(row, &value)| per_line[row.at] = value);
+    per_line
+}

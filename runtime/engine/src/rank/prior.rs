@@ -1,0 +1,33 @@
+//! What a line is worth by its class, its rarity and its place, whether or not anything failed.
+
+use rustc_hash::FxHashMap;
+use squeeze_ruleset::Class;
+
+use super::features::Rows;
+
+/// The worth of each row, where an error that a rule understood has about 1.
+pub(super) fn prior(rows: &Rows<'_>) -> Vec<f32> {
+    let mut seen = FxHashMap::<u64, f32>::default();
+    let mut errors = 0.0_f32;
+    let worth = |(at, row): (usize, &super::features::Row<'_>)| {
+        let line = row.line;
+        let count = *seen.entry(line.template).and_modify(|count| *count += 1.0).or_insert(1.0);
+        let by_class = match line.class {
+            // The locations of different errors look alike, and each of them matters.
+            Some(Class::Error) if line.claim.is_some() => {
+                errors += 1.0;
+                1.0 / errors.sqrt()
+            }
+            Some(Class::Verdict) => 0.7 / count,
+            Some(Class::Summary | Class::Error) => 0.2 / count,
+            // The first failure comes in full, before the bodies of the others.
+            Some(Class::Failure) if line.claim.is_some() => 0.3 / errors.max(1.0),
+            Some(Class::Failure | Class::Frame | Class::Warning | Class::Step) => 0.03 / count,
+            Some(Class::Source | Class::Progress) | None => 0.02 / count,
+            Some(Class::Info | Class::Noise) => 0.005 / count,
+        };
+        let from_end = (rows.len() - at) as f32;
+        by_class + 0.02 / (1.0 + at as f32) + 0.02 / from_end + 0.6 / from_end.powi(2)
+    };
+    rows.rows.iter().enumerate().map(worth).collect()
+}
