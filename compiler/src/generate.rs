@@ -22,8 +22,21 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
     let checked = &automata.checked;
     let mut dfas = Vec::new();
     let mut places = Vec::new();
-    let Tables { detect, signal_patterns, prefixes, keywords, .. } = &checked.tables;
-    let on_every_line = [detect.matcher, signal_patterns.matcher, prefixes.matcher, keywords.matcher];
+    let Tables {
+        detect,
+        signal_patterns,
+        leading_signal_patterns: leading,
+        prefixes,
+        keywords,
+        ..
+    } = &checked.tables;
+    let on_every_line = [
+        detect.matcher,
+        signal_patterns.matcher,
+        leading.matcher,
+        prefixes.matcher,
+        keywords.matcher,
+    ];
     for (index, (plan, dfa)) in checked.matchers.iter().zip(&automata.dfas).enumerate() {
         let is_dense = on_every_line.contains(&Some(index));
         let form = if is_dense { quote!(Dense) } else { quote!(Sparse) };
@@ -36,7 +49,9 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
             Mode::Every => quote!(Every),
             Mode::Anywhere => quote!(Anywhere),
         };
-        places.push(quote!((squeeze_ruleset::Mode::#mode, squeeze_ruleset::Form::#form, #start, #end)));
+        places.push(
+            quote!((squeeze_ruleset::Mode::#mode, squeeze_ruleset::Form::#form, #start, #end)),
+        );
     }
     let parsers = checked.grammars.iter().enumerate().map(|(at, (text, _))| parser(at, text));
     let modules = (0..checked.grammars.len()).map(|index| format_ident!("parser_{index}"));
@@ -74,7 +89,11 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
 fn serialise(dfa: &Dfa, is_dense: bool, big_endian: bool) -> Vec<u8> {
     if !is_dense {
         let sparse = dfa.to_sparse().expect("a DFA within the size limit has a sparse form");
-        return if big_endian { sparse.to_bytes_big_endian() } else { sparse.to_bytes_little_endian() };
+        return if big_endian {
+            sparse.to_bytes_big_endian()
+        } else {
+            sparse.to_bytes_little_endian()
+        };
     }
     let (mut bytes, padding) =
         if big_endian { dfa.to_bytes_big_endian() } else { dfa.to_bytes_little_endian() };

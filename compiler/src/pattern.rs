@@ -25,9 +25,9 @@ pub(crate) struct Regex {
 
 /// A pattern for whole lines.
 pub(crate) struct LinePattern {
-    regex: Regex,
+    pub regex: Regex,
     /// Whether the expression is meant for the start of the line, and not for anywhere in it.
-    at_start: bool,
+    pub at_start: bool,
     pub template: Option<Template>,
 }
 
@@ -36,12 +36,6 @@ impl LinePattern {
     pub fn anchored(&self) -> Regex {
         let skip = if self.at_start { "" } else { ".*?" };
         Regex { text: format!("{skip}(?:{})", self.regex.text), place: self.regex.place.clone() }
-    }
-
-    /// The expression for a search through the whole line.
-    pub fn unanchored(&self) -> Regex {
-        let anchor = if self.at_start { "^" } else { "" };
-        Regex { text: format!("{anchor}(?:{})", self.regex.text), place: self.regex.place.clone() }
     }
 }
 

@@ -80,13 +80,11 @@ impl Checker {
         }
         let entry = (file.index, self.tables.signals.len());
         for text in &signal.patterns.0 {
-            if let Some(pattern) = self.report(file.line_pattern(text)) {
-                self.share(
-                    |it| &mut it.signal_patterns,
-                    Mode::Anywhere,
-                    pattern.unanchored(),
-                    entry,
-                );
+            let Some(pattern) = self.report(file.line_pattern(text)) else { continue };
+            if pattern.at_start {
+                self.share(|it| &mut it.leading_signal_patterns, Mode::Every, pattern.regex, entry);
+            } else {
+                self.share(|it| &mut it.signal_patterns, Mode::Anywhere, pattern.regex, entry);
             }
         }
         let class = signal.class.as_ref().map(|it| *it.get_ref());

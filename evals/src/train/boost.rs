@@ -51,13 +51,17 @@ struct Table {
 
 impl Table {
     fn of(examples: &[&Example]) -> Self {
-        let joined = |feature: usize| examples.iter().flat_map(|it| &it.columns[feature]).copied().collect();
+        let joined =
+            |feature: usize| examples.iter().flat_map(|it| &it.columns[feature]).copied().collect();
         let mut end = 0;
         let rows_of = |example: &&Example| {
             end += example.targets.len();
             // Cases of one group are alike, so many of them count for little more than a few.
             let alike = examples.iter().filter(|it| it.group == example.group).count();
-            (end - example.targets.len()..end, (8.0 / alike as f32).powf(knob("K_GROUP", 0.5)).min(2.0))
+            (
+                end - example.targets.len()..end,
+                (8.0 / alike as f32).powf(knob("K_GROUP", 0.5)).min(2.0),
+            )
         };
         Self {
             columns: (0..examples[0].columns.len()).map(joined).collect(),
@@ -71,7 +75,8 @@ impl Table {
         let mut slopes = Vec::with_capacity(scores.len());
         for (rows, weight) in &self.cases {
             let best = scores[rows.clone()].iter().copied().fold(f32::MIN, f32::max);
-            let odds: Vec<f32> = rows.clone().map(|at| self.weights[at] * (scores[at] - best).exp()).collect();
+            let odds: Vec<f32> =
+                rows.clone().map(|at| self.weights[at] * (scores[at] - best).exp()).collect();
             let total: f32 = odds.iter().sum();
             slopes.extend(rows.clone().zip(odds).map(|(at, odds)| Slope {
                 gradient: weight * (odds / total - self.targets[at]),
@@ -87,7 +92,8 @@ pub(super) fn boost(examples: &[&Example]) -> Vec<Tree> {
     let table = Table::of(examples);
     let mut random = Random::new(knob("K_SEED", 1.0) as u64);
     let mut scores = vec![0.0; table.targets.len()];
-    let (depth, rate, damping) = (knob("K_DEPTH", 5.0) as usize, knob("K_RATE", 0.08), knob("K_L2", 3.0));
+    let (depth, rate, damping) =
+        (knob("K_DEPTH", 5.0) as usize, knob("K_RATE", 0.08), knob("K_L2", 3.0));
     let grow = |_| {
         let slopes = table.slopes(&scores);
         let (rows, sampled) = sample(&table, &slopes, &mut random);
@@ -98,10 +104,12 @@ pub(super) fn boost(examples: &[&Example]) -> Vec<Tree> {
             let features = (0..table.columns.len()).filter(|_| random.below(knob_feat()) == 0);
             let best = features.map(|feature| {
                 let values = rows.iter().map(|&at| table.columns[feature][at]);
-                let (gain, threshold) = best_threshold(values, &leaves, &sampled, 1 << level, damping);
+                let (gain, threshold) =
+                    best_threshold(values, &leaves, &sampled, 1 << level, damping);
                 (gain, feature, threshold)
             });
-            let (_, feature, threshold) = best.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+            let (_, feature, threshold) =
+                best.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
             for (leaf, &value) in leaf_of.iter_mut().zip(&table.columns[feature]) {
                 *leaf = *leaf << 1 | u8::from(value > threshold);
             }
@@ -109,7 +117,8 @@ pub(super) fn boost(examples: &[&Example]) -> Vec<Tree> {
         }
         let mut sums = vec![Slope::default(); 1 << depth];
         leaf_of.iter().zip(slopes).for_each(|(&leaf, slope)| sums[usize::from(leaf)].add(slope));
-        let step = |sum: &Slope| (-1000.0 * rate * sum.gradient / (sum.hessian + damping)).round() as i16;
+        let step =
+            |sum: &Slope| (-1000.0 * rate * sum.gradient / (sum.hessian + damping)).round() as i16;
         let leaves: Vec<i16> = sums.iter().map(step).collect();
         for (score, leaf) in scores.iter_mut().zip(leaf_of) {
             *score += f32::from(leaves[usize::from(leaf)]) / 1000.0;
@@ -120,7 +129,8 @@ pub(super) fn boost(examples: &[&Example]) -> Vec<Tree> {
 }
 
 fn knob_feat() -> usize {
-    static IT: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("K_FEAT", 8.0) as usize);
+    static IT: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| knob("K_FEAT", 8.0) as usize);
     *IT
 }
 
@@ -162,9 +172,17 @@ fn best_threshold(
         histogram.iter().for_each(|&slope| all.add(slope));
         for (gain, &slope) in gains.iter_mut().zip(histogram) {
             below.add(slope);
-            let above = Slope { gradient: all.gradient - below.gradient, hessian: all.hessian - below.hessian };
+            let above = Slope {
+                gradient: all.gradient - below.gradient,
+                hessian: all.hessian - below.hessian,
+            };
             *gain += below.gain(damping) + above.gain(damping);
         }
     }
-    gains.into_iter().zip(0..BINS as u8).rev().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+    gains
+        .into_iter()
+        .zip(0..BINS as u8)
+        .rev()
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or_default()
 }

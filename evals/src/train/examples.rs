@@ -30,10 +30,12 @@ pub(super) struct Example {
 impl Example {
     /// `None` if no line of the failure is among those that the ranker scores.
     pub fn of(engine: &Engine<'_>, case: &Case) -> Result<Option<Self>> {
-        let options = Options { command: case.command.clone(), kind: Some(Kind::Log), ..Options::default() };
+        let options =
+            Options { command: case.command.clone(), kind: Some(Kind::Log), ..Options::default() };
         let table = engine.features(case.text.as_bytes(), &options)?;
         let failure = failure_lines(case);
-        let is_gold: Vec<bool> = table.lines.iter().map(|&it| failure.contains(&(it as usize))).collect();
+        let is_gold: Vec<bool> =
+            table.lines.iter().map(|&it| failure.contains(&(it as usize))).collect();
         let (rows, golds) = (is_gold.len(), is_gold.iter().filter(|&&it| it).count());
         let mut random = Random::new(rows as u64);
         let mut kept = Vec::new();
@@ -61,7 +63,8 @@ impl Example {
 /// The numbers of the lines to learn: the labelled ones or, where a case only names its failed
 /// tests, the exceptions and the lines that report those tests.
 fn failure_lines(case: &Case) -> BTreeSet<usize> {
-    let labelled = |number| case.gold.iter().chain(&case.gold_alternatives).any(|it| it.contains(&number));
+    let labelled =
+        |number| case.gold.iter().chain(&case.gold_alternatives).any(|it| it.contains(&number));
     let reports_test = |line: &str| {
         ["FAIL", "ERROR", "___"].iter().any(|word| line.contains(word))
             && case.failed_tests.iter().any(|test| line.contains(short_test_name(test)))

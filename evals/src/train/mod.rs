@@ -26,8 +26,12 @@ impl Training {
     pub fn new(rules: &RuleSet, cases: &[&Case]) -> Result<Self> {
         let store = MemoryStore::new(0);
         let engine = Engine::new(rules, &store);
-        let examples: Result<Vec<_>> = cases.par_iter().map(|it| Example::of(&engine, it)).collect();
-        Ok(Self { features: engine.feature_names(), examples: examples?.into_iter().flatten().collect() })
+        let examples: Result<Vec<_>> =
+            cases.par_iter().map(|it| Example::of(&engine, it)).collect();
+        Ok(Self {
+            features: engine.feature_names(),
+            examples: examples?.into_iter().flatten().collect(),
+        })
     }
 
     /// Fits weights to the groups that `uses` accepts, and gives them as a rule file. `data` says
@@ -35,15 +39,21 @@ impl Training {
     pub fn fit(&self, uses: impl Fn(&str) -> bool, data: &str) -> Result<String> {
         let examples: Vec<&Example> = self.examples.iter().filter(|it| uses(&it.group)).collect();
         ensure!(!examples.is_empty(), "there is no labelled case to fit on");
-        let about = format!("Ranks lines under a budget. Fitted on {} cases of {data}.", examples.len());
+        let about =
+            format!("Ranks lines under a budget. Fitted on {} cases of {data}.", examples.len());
         let mut file = format!(
             "# Written by `squeeze train`.\nid = \"ranker\"\nabout = {}\n\n[ranker]\ntrees = [\n",
             serde_json::to_string(&about)?
         );
         for tree in boost::boost(&examples) {
-            let named = tree.questions.iter().map(|&(feature, above)| (&self.features[feature], above));
+            let named =
+                tree.questions.iter().map(|&(feature, above)| (&self.features[feature], above));
             let above = serde_json::to_string(&named.collect::<Vec<_>>())?;
-            writeln!(file, "{{ above = {above}, leaves = {} }},", serde_json::to_string(&tree.leaves)?)?;
+            writeln!(
+                file,
+                "{{ above = {above}, leaves = {} }},",
+                serde_json::to_string(&tree.leaves)?
+            )?;
         }
         Ok(file + "]\n")
     }

@@ -171,8 +171,9 @@ impl RuleSet {
     pub fn signals_of(&self, line: &[u8]) -> Signals {
         let mut signals = 0;
         for layer in &self.layers {
-            let patterns = &layer.library.tables.signal_patterns;
-            if let Some(matcher) = layer.matcher(patterns) {
+            let tables = &layer.library.tables;
+            for patterns in [&tables.leading_signal_patterns, &tables.signal_patterns] {
+                let Some(matcher) = layer.matcher(patterns) else { continue };
                 matcher.each(line, |hit| signals |= layer.bits[patterns.entries[hit.pattern].1]);
             }
         }

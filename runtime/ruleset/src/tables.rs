@@ -305,8 +305,10 @@ pub struct Tables {
     pub rules: Vec<Rule>,
     /// Lines that show a rule's tool to be running.
     pub detect: Shared<()>,
-    /// Per pattern, an index into `signals`.
+    /// Per pattern for anywhere in a line, an index into `signals`.
     pub signal_patterns: Shared<usize>,
+    /// The same for patterns for the start of a line, which would multiply the states of the others.
+    pub leading_signal_patterns: Shared<usize>,
     /// The signals, each with the index of its rule.
     pub signals: Vec<(usize, Signal)>,
     /// Line prefixes.

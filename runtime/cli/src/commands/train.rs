@@ -47,7 +47,9 @@ impl Train {
         let names: Vec<&str> = suites.iter().map(|suite| suite.name.as_str()).collect();
         let weights = training.fit(|_| true, &names.join(", "))?;
         match &self.out {
-            Some(path) => fs::write(path, weights).with_context(|| format!("cannot write {}", path.display())),
+            Some(path) => {
+                fs::write(path, weights).with_context(|| format!("cannot write {}", path.display()))
+            }
             None => Ok(out.write_all(weights.as_bytes())?),
         }
     }

@@ -56,7 +56,9 @@ const MEASURES: [(&str, Measure); 27] = [
     ("lines", |rows| rows.each(|_, _| rows.len())),
     ("length", |rows| rows.each(|_, row| row.text.len())),
     ("indent", |rows| rows.each(|_, row| usize::from(row.line.indent))),
-    ("piece", |rows| rows.each(|_, row| usize::from(!row.line.starts) * 2 + usize::from(!row.line.ends))),
+    ("piece", |rows| {
+        rows.each(|_, row| usize::from(!row.line.starts) * 2 + usize::from(!row.line.ends))
+    }),
     ("letters", |rows| rows.share(u8::is_ascii_alphabetic)),
     ("digits", |rows| rows.share(u8::is_ascii_digit)),
     ("spaces", |rows| rows.share(u8::is_ascii_whitespace)),
@@ -88,7 +90,7 @@ pub(super) struct Row<'a> {
     after_blank: bool,
     after_noise: bool,
     /// How many rows have its template.
-    alike: usize,
+    pub alike: usize,
     /// Whether the next thing that a CI runner says is that the step failed.
     step_failed: bool,
 }
@@ -101,7 +103,9 @@ impl Row<'_> {
     /// A hash of how the line starts, with all digits alike.
     fn opening(&self) -> u64 {
         let start = self.text.trim_ascii_start().iter().take(7);
-        start.fold(0, |hash, &byte| hash << 8 | u64::from(if byte.is_ascii_digit() { b'0' } else { byte }))
+        start.fold(0, |hash, &byte| {
+            hash << 8 | u64::from(if byte.is_ascii_digit() { b'0' } else { byte })
+        })
     }
 }
 
@@ -155,7 +159,15 @@ impl<'a> Rows<'a> {
             } else {
                 *alike.entry(line.template).or_default() += 1;
                 let text = page.text_of(line);
-                rows.push(Row { at, line, text, after_blank, after_noise, alike: 0, step_failed: false });
+                rows.push(Row {
+                    at,
+                    line,
+                    text,
+                    after_blank,
+                    after_noise,
+                    alike: 0,
+                    step_failed: false,
+                });
                 (after_blank, after_noise) = (false, false);
             }
         }

@@ -37,7 +37,8 @@ impl Engine<'_> {
     /// The features of the lines of `text` that a budget would choose from.
     pub fn features(&self, text: &[u8], options: &Options) -> Result<FeatureTable, Error> {
         let plan = Plan::new(self.rules, options, &text[..text.len().min(SAMPLE)]);
-        let page = Survey::take(&mut Pages::new(self.rules, &plan, text), 0).map_err(Error::Read)?;
+        let page =
+            Survey::take(&mut Pages::new(self.rules, &plan, text), 0).map_err(Error::Read)?;
         let rows = Rows::of(self.rules, &page);
         Ok(FeatureTable {
             lines: rows.rows.iter().map(|row| row.line.number).collect(),
@@ -53,7 +54,10 @@ pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> V
     let prior = prior::prior(&rows);
     let weight = knob("K_PRIOR", 0.05);
     let flat = knob("K_POW", 1.0);
-    values.iter_mut().zip(prior).for_each(|(value, prior)| *value = value.powf(flat) + weight * prior);
+    values
+        .iter_mut()
+        .zip(prior)
+        .for_each(|(value, prior)| *value = value.powf(flat) + weight * prior);
     discount_copies(&rows, &mut values);
     per_line(page, &rows, &values)
 }
@@ -65,7 +69,11 @@ pub(crate) fn answer(rules: &RuleSet, page: &Page<'_>, query: &str) -> Vec<bool>
     let typical: f32 = shares.iter().map(|share| share * share).sum();
     let gap = knob("K_GAP", 2.0) as u32;
     let mut items: Vec<Item> = (page.lines.iter())
-        .map(|line| Item { value: 0.0, cost: (!line.is_stub).then_some(2 * u32::from(!line.blank)), marker: gap })
+        .map(|line| Item {
+            value: 0.0,
+            cost: (!line.is_stub).then_some(2 * u32::from(!line.blank)),
+            marker: gap,
+        })
         .collect();
     rows.rows.iter().zip(&shares).for_each(|(row, &share)| items[row.at].value = share);
     pack_at_price(&items, gap, typical * knob("K_CUT", 0.4) / 2.0)

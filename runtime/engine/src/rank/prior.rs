@@ -8,6 +8,7 @@ use super::features::Rows;
 /// The worth of each row, where an error that a rule understood has about 1.
 pub(super) fn prior(rows: &Rows<'_>) -> Vec<f32> {
     let mut seen = FxHashMap::<u64, f32>::default();
+    let templates = rows.rows.iter().map(|row| 1.0 / row.alike as f32).sum::<f32>();
     let mut errors = 0.0_f32;
     let worth = |(at, row): (usize, &super::features::Row<'_>)| {
         let line = row.line;
@@ -27,7 +28,9 @@ pub(super) fn prior(rows: &Rows<'_>) -> Vec<f32> {
             Some(Class::Info | Class::Noise) => 0.005 / count,
         };
         let from_end = (rows.len() - at) as f32;
-        by_class + 0.02 / (1.0 + at as f32) + 0.02 / from_end + 0.6 / from_end.powi(2)
+        // Among few templates, a rare one stands out whatever its class.
+        let rarity = 1.0 / (templates * row.alike as f32);
+        by_class + rarity + 0.02 / (1.0 + at as f32) + 0.02 / from_end + 0.6 / from_end.powi(2)
     };
     rows.rows.iter().enumerate().map(worth).collect()
 }
