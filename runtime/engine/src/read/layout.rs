@@ -38,8 +38,9 @@ fn group(fields: &[Field], line: &[u8]) -> Option<Group> {
 
 /// Shortens runs of spaces after the indentation to two, in place, and gives the new length.
 fn unpad(line: &mut [u8]) -> usize {
-    let mut len = line.iter().take_while(|&&byte| byte == b' ').count();
-    for at in len..line.len() {
+    let indent = line.iter().take_while(|&&byte| byte == b' ').count();
+    let mut len = indent;
+    for at in indent..line.len() {
         if line[at] != b' ' || !line[..len].ends_with(b"  ") {
             line[len] = line[at];
             len += 1;

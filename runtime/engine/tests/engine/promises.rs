@@ -58,7 +58,7 @@ proptest! {
         let (result, report) = apply_in(&store, &*input.0, &Options { no_redact, ..options });
         prop_assert_eq!(report.id.is_some(), assert_covers(&input.0, &result));
         if let Some(id) = report.id {
-            prop_assert!(result.lines().last().unwrap().contains_str(id.to_string()));
+            prop_assert!(result.lines().next_back().unwrap().contains_str(id.to_string()));
             prop_assert_eq!(original(&store, &id), input.0);
         }
     }

@@ -8,17 +8,17 @@ use crate::secrets::secrets;
 use crate::support::{apply_in, passes, with_budget};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fails {
-    AtStart,
-    AtBlock(usize),
-    AtCommit,
+enum FailsAt {
+    Start,
+    Block(usize),
+    Commit,
 }
 
-struct FailingStore(MemoryStore, Fails);
+struct FailingStore(MemoryStore, FailsAt);
 
 struct FailingDraft<'s> {
     inner: Box<dyn Draft + 's>,
-    fails: Fails,
+    fails: FailsAt,
     blocks: usize,
 }
 
@@ -28,7 +28,7 @@ fn refuse_if(condition: bool) -> io::Result<()> {
 
 impl Store for FailingStore {
     fn draft(&self) -> io::Result<Box<dyn Draft + '_>> {
-        refuse_if(self.1 == Fails::AtStart)?;
+        refuse_if(self.1 == FailsAt::Start)?;
         Ok(Box::new(FailingDraft { inner: self.0.draft()?, fails: self.1, blocks: 0 }))
     }
 
@@ -40,7 +40,7 @@ impl Store for FailingStore {
 impl Draft for FailingDraft<'_> {
     fn append(&mut self, block: &[u8]) -> io::Result<()> {
         self.blocks += 1;
-        refuse_if(self.fails == Fails::AtBlock(self.blocks))?;
+        refuse_if(self.fails == FailsAt::Block(self.blocks))?;
         self.inner.append(block)
     }
 
@@ -49,12 +49,12 @@ impl Draft for FailingDraft<'_> {
     }
 
     fn commit(&mut self, id: &Id) -> io::Result<()> {
-        refuse_if(self.fails == Fails::AtCommit)?;
+        refuse_if(self.fails == FailsAt::Commit)?;
         self.inner.commit(id)
     }
 }
 
-fn assert_passes_through_masked(lines: usize, failures: &[Fails]) {
+fn assert_passes_through_masked(lines: usize, failures: &[FailsAt]) {
     let (noise, secret) = (passes(lines), &secrets()[0]);
     let (input, masked) = (noise.clone() + &secret.line(), noise + &secret.masked());
     for &fails in failures {
@@ -69,11 +69,11 @@ fn assert_passes_through_masked(lines: usize, failures: &[Fails]) {
 
 #[test]
 fn small_input_passes_through() {
-    assert_passes_through_masked(200, &[Fails::AtStart, Fails::AtBlock(1), Fails::AtCommit]);
+    assert_passes_through_masked(200, &[FailsAt::Start, FailsAt::Block(1), FailsAt::Commit]);
 }
 
 #[test]
 fn input_of_three_blocks_passes_through() {
-    let failures = [Fails::AtStart, Fails::AtBlock(1), Fails::AtBlock(2), Fails::AtCommit];
+    let failures = [FailsAt::Start, FailsAt::Block(1), FailsAt::Block(2), FailsAt::Commit];
     assert_passes_through_masked(215_000, &failures);
 }
