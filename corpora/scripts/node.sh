@@ -5,6 +5,7 @@ source "$(dirname "$0")/lib.sh"
 # shellcheck source=js-demo.sh
 source "$SCRIPTS/js-demo.sh"
 
+# shellcheck disable=SC2119 # It needs no packages.
 storefront
 version "node $(node --version)"
 header="const { describe, it } = require(\"node:test\");
