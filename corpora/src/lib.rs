@@ -63,3 +63,6 @@ pub fn captures() -> impl Iterator<Item = Capture> {
 pub fn capture(name: &str) -> Option<Capture> {
     CAPTURES.iter().find(|it| it.0 == name).map(load)
 }
+
+/// The text of `manifest.toml`, which lists the public corpora.
+pub const MANIFEST: &str = include_str!("../manifest.toml");

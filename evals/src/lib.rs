@@ -14,3 +14,4 @@ pub mod saved;
 pub mod suites;
 pub mod systems;
 pub mod train;
+pub mod upstream;

@@ -10,8 +10,9 @@ use squeeze_ruleset::RuleSet;
 
 pub use labelled::{FAILURE_QUERY, Task, score_cases};
 
-use crate::corpus::{Suite, files_in, is_held_out};
+use crate::corpus::{Suite, files_in};
 use crate::results::SuiteResult;
+use crate::upstream::is_unseen;
 
 /// Public corpora whose records are not cases, and that nothing scores.
 const OTHER_SHAPES: [&str; 3] = ["conversations", "loghub", "swe-issues"];
@@ -90,7 +91,7 @@ impl Source {
             Self::Cases(name, path) => {
                 let suite = Suite::read(name, path)?;
                 ensure!(!suite.cases.is_empty(), "there is no case in {}", path.display());
-                score_cases(&suite, &is_held_out, settings)
+                score_cases(&suite, &|group| is_unseen(name, group), settings)
             }
         }
     }

@@ -23,6 +23,12 @@ pub fn state() -> Option<PathBuf> {
     })
 }
 
+/// The folder of fetched corpora; `None` if there is no home folder.
+pub fn corpora() -> Option<PathBuf> {
+    let cache = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("squeeze"));
+    moved().or_else(cache).map(|it| it.join("corpora"))
+}
+
 /// The store of originals.
 pub fn store() -> DiskStore {
     DiskStore::new(state().map(|it| it.join("store")), Limits::default())

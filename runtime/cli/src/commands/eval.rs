@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use squeeze_evals::corpus::files_in;
 use squeeze_evals::regression::compare;
 use squeeze_evals::report;
 use squeeze_evals::saved::Saved;
@@ -12,14 +13,14 @@ use squeeze_evals::suites::{Settings, select};
 
 use super::Verdict;
 use crate::load::RuleOptions;
-use crate::say;
+use crate::{home, say};
 
 #[derive(clap::Args)]
 pub struct Eval {
     /// `captures`, or a corpus file's name without its endings [default: all]
     #[arg(value_name = "SUITE")]
     suites: Vec<String>,
-    /// A folder of *.jsonl or *.jsonl.zst files
+    /// A folder of *.jsonl or *.jsonl.zst files [default: what `squeeze corpora fetch` got]
     #[arg(long, value_name = "DIR", env = "SQUEEZE_CORPORA")]
     corpora: Option<PathBuf>,
     #[command(flatten)]
@@ -44,7 +45,8 @@ pub struct Eval {
 impl Eval {
     pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
         let baseline = self.baseline.as_deref().map(Saved::read).transpose()?;
-        let selection = select(&self.suites, self.corpora.as_deref())?;
+        let fetched = || home::corpora().filter(|it| files_in(it).is_ok_and(|it| !it.is_empty()));
+        let selection = select(&self.suites, self.corpora.or_else(fetched).as_deref())?;
         if !selection.left_out.is_empty() {
             let names = selection.left_out.join(", ");
             say(format_args!("squeeze: left out, as they are not labelled output: {names}"));

@@ -1,6 +1,7 @@
 //! One module per subcommand.
 
 mod apply;
+mod corpora;
 mod eval;
 mod expand;
 mod redact;
@@ -33,6 +34,9 @@ pub enum Command {
     Eval(eval::Eval),
     /// Fit the ranking weights to labelled logs
     Train(train::Train),
+    /// List and fetch public labelled output
+    #[command(subcommand)]
+    Corpora(corpora::Corpora),
 }
 
 impl Command {
@@ -44,6 +48,7 @@ impl Command {
             Self::Train(train) => train.run(out)?,
             Self::Rules(rules) => return rules.run(out),
             Self::Eval(eval) => return eval.run(out),
+            Self::Corpora(corpora) => corpora.run(out)?,
         }
         Ok(Verdict::Passed)
     }

@@ -1,0 +1,193 @@
+//! `squeeze eval` and `squeeze corpora`, run as a user runs them.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const CARELESS_RULE: &str = r#"
+id = "careless"
+about = "Takes a failure for noise."
+
+[[line]]
+match = "widget {int} {text}"
+class = "noise"
+label = "widgets"
+detect = true
+"#;
+
+/// A working folder, with squeeze's home in `home` and the suite `mine` in `sets`.
+struct Folder(TempDir);
+
+struct Ran {
+    code: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        let widgets: String = (0..60).map(|n| format!("widget {n} was polished\n")).collect();
+        let text = format!("{widgets}widget 60 is cracked\n{}", widgets.replace("was", "stays"));
+        // This group is not in the held-out fifth, so reports may point at its lines.
+        let case = json!({
+            "id": "cracked", "group": "widgets", "text": text, "gold": [[61, 61]], "query": "cracked",
+        });
+        folder.write("sets/mine.jsonl", &case.to_string());
+        folder
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.0.path().join(path)).unwrap()
+    }
+
+    fn run(&self, arguments: &str) -> Ran {
+        self.run_with(arguments, &[])
+    }
+
+    /// Runs squeeze with the words of `arguments`, and then `more`.
+    fn run_with(&self, arguments: &str, more: &[&str]) -> Ran {
+        let output = Command::new(env!("CARGO_BIN_EXE_squeeze"))
+            .args(arguments.split(' ').chain(more.iter().copied()))
+            .current_dir(self.0.path())
+            .env("SQUEEZE_HOME", self.0.path().join("home"))
+            .env_remove("SQUEEZE_CORPORA")
+            .env_remove("SQUEEZE_RULES")
+            .output()
+            .unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Ran { code: output.status.code(), out, err }
+    }
+}
+
+impl Ran {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).expect(&self.err)
+    }
+
+    #[track_caller]
+    fn refused(&self, complaint: &str) {
+        assert_eq!((self.code, &*self.out), (Some(2), ""));
+        assert!(self.err.contains(complaint), "{}", self.err);
+    }
+}
+
+#[test]
+fn without_arguments_it_scores_the_captures() {
+    let ran = Folder::new().run("eval");
+    assert_eq!((ran.code, &*ran.err), (Some(0), ""));
+    assert!(ran.out.starts_with("captures\n"));
+    for part in ["recall at 1000", "query: line F1", "coverage of lines", "bm25", "cargo-test"] {
+        assert!(ran.out.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_rule_that_drops_gold_fails_the_baseline_and_is_named() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("eval mine --corpora sets --save base.json").code, Some(0));
+    assert!(!folder.read("base.json").contains("widget"));
+    let same = folder.run("eval mine --corpora sets --baseline base.json");
+    assert_eq!(
+        (same.code, same.out.lines().last()),
+        (Some(0), Some("No worse than the baseline."))
+    );
+
+    folder.write("rules/careless.toml", CARELESS_RULE);
+    let changed = "eval mine --corpora sets --baseline base.json --rules rules";
+    let worse = folder.run_with(changed, &["--html", "page.html"]);
+    assert_eq!(worse.code, Some(1), "{}", worse.err);
+    let report =
+        "WORSE: mine: default: recall: 1.000 -> 0.000\n  cracked: 1.000 -> 0.000 (rules: careless)";
+    assert!(worse.out.contains(report) && worse.out.contains("cracked:61"), "{}", worse.out);
+    assert!(folder.read("page.html").contains("WORSE: mine"));
+
+    let as_json = folder.run_with(changed, &["--json"]);
+    assert_eq!(as_json.code, Some(1));
+    assert_eq!(
+        as_json.json()["suites"][0]["rules"][0]["gold_dropped_at"],
+        json!({"cracked": [61]})
+    );
+}
+
+#[test]
+fn a_baseline_that_cannot_be_used_is_refused() {
+    let folder = Folder::new();
+    for (text, complaint) in [
+        ("[]", "not a file that `squeeze eval --save` wrote"),
+        (r#"{"format": 99}"#, "has format 99"),
+        (r#"{"format": 1, "suites": {}}"#, "no score in common"),
+    ] {
+        folder.write("base.json", text);
+        folder.run("eval mine --corpora sets --baseline base.json").refused(complaint);
+    }
+}
+
+#[test]
+fn corpora_of_other_shapes_are_left_out_unless_named() {
+    let folder = Folder::new();
+    folder.write("sets/swe-issues.jsonl", "{}");
+    let ran = folder.run("eval --corpora sets --json");
+    assert_eq!(ran.json()["suites"][1]["name"], "mine");
+    assert!(ran.err.lines().count() == 1 && ran.err.contains("swe-issues"), "{}", ran.err);
+    folder.run("eval swe-issues --corpora sets").refused("cannot score `swe-issues`");
+}
+
+#[test]
+fn bad_corpora_are_refused() {
+    let folder = Folder::new();
+    folder.run("eval yours --corpora sets").refused("no suite `yours`; there is captures, mine");
+    folder.run("eval --corpora nowhere").refused("cannot read nowhere");
+    folder.run("eval --corpora .").refused("there is no *.jsonl");
+    folder.write("sets/mine.jsonl", "");
+    folder.run("eval mine --corpora sets").refused("there is no case");
+    folder.write("sets/mine.jsonl", r#"{"text": [], "gold": []}"#);
+    folder.run("eval mine --corpora sets").refused("mine.jsonl:1: field `text`");
+}
+
+#[cfg(unix)]
+#[test]
+fn another_filter_is_given_the_query_and_held_to_the_budget() {
+    let folder = Folder::new();
+    let run = |system| folder.run_with("eval mine --corpora sets --json --system", &[system]);
+    let recall = |system| {
+        let json = run(system).json();
+        let mut scores = json["suites"][0]["scores"].as_array().unwrap().iter();
+        let first = scores.find(|it| it["system"] == "system").unwrap();
+        assert_eq!((&first["metric"], &first["budget"]), (&json!("recall"), &json!(1000)));
+        first["all"]["mean"].as_f64().unwrap()
+    };
+    assert_eq!(recall(r#"test "$EVAL_BUDGET" = 1000 && grep "${EVAL_QUERY:-none}""#), 1.0);
+    assert_eq!(recall("seq 2000; cat"), 0.0);
+    run("echo broken >&2; exit 3").refused("broken");
+}
+
+#[test]
+fn fetched_corpora_are_listed_and_scored() {
+    let folder = Folder::new();
+    let listed = folder.run("corpora list").out;
+    assert!(listed.contains("Carolin Brandt") && !listed.contains(".jsonl.zst"), "{listed}");
+
+    let cache = folder.0.path().join("home/corpora");
+    let packed = zstd::encode_all(folder.read("sets/mine.jsonl").as_bytes(), 0).unwrap();
+    fs::create_dir_all(&cache).unwrap();
+    fs::write(cache.join("ci-travis.jsonl.zst"), packed).unwrap();
+    assert!(folder.run("corpora list").out.contains("ci-travis.jsonl.zst"));
+    let json = folder.run("eval ci-travis --json").json();
+    assert_eq!(json["suites"][0]["scores"][0]["held_out"]["cases"], 1);
+}
+
+#[test]
+fn fetch_refuses_an_unknown_corpus_or_a_bad_mirror() {
+    let folder = Folder::new();
+    folder.run("corpora fetch mine --mirror nonsense").refused("no corpus `mine`");
+    folder.run("corpora fetch loghub --mirror nonsense").refused("cannot fetch nonsense/loghub");
+}
