@@ -1,6 +1,6 @@
 //! Dense DFAs, and the checks that need them: size, and patterns that can never win.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use regex_automata::Anchored;
 use regex_automata::dfa::{Automaton, StartKind, dense};
@@ -12,6 +12,9 @@ use crate::diagnostic::{Checks, Code, Diagnostic, Errors};
 
 /// The largest DFA, in bytes.
 pub const DFA_SIZE_LIMIT: usize = 16 << 20;
+
+/// The most that all the DFAs of one library may take in dense form, in bytes.
+const TOTAL_SIZE_LIMIT: usize = 256 << 20;
 
 pub(crate) type Dfa = dense::DFA<Vec<u32>>;
 
@@ -25,13 +28,28 @@ impl Automata {
     /// Builds every DFA.
     pub fn build(checked: Checked) -> Result<Self, Errors> {
         let (mut dfas, mut diagnostics) = (Vec::new(), Vec::new());
+        let mut size = 0;
+        // Building a DFA up to the limit takes a while, so the first that passes it ends the run.
         for plan in &checked.matchers {
             match blame_size(plan, |patterns| dense_dfa(plan.mode, patterns)) {
+                Ok(dfa) if size + dfa.memory_usage() > TOTAL_SIZE_LIMIT => {
+                    let message =
+                        format!("the DFAs of these files pass {} MiB here", TOTAL_SIZE_LIMIT >> 20);
+                    let diagnostic =
+                        Diagnostic::new(Code::TooLarge, plan.patterns[0].place.clone(), message);
+                    diagnostics
+                        .push(*diagnostic.help("check each file alone to see which are large"));
+                    break;
+                }
                 Ok(dfa) => {
+                    size += dfa.memory_usage();
                     diagnostics.extend(shadowed(plan, &dfa));
                     dfas.push(dfa);
                 }
-                Err(diagnostic) => diagnostics.push(*diagnostic),
+                Err(diagnostic) => {
+                    diagnostics.push(*diagnostic);
+                    break;
+                }
             }
         }
         checked.optimised_grammars(&mut diagnostics);
@@ -104,25 +122,24 @@ fn shadowed(plan: &MatcherPlan, dfa: &Dfa) -> Vec<Diagnostic> {
     losers.take(3).map(report).collect()
 }
 
-/// The patterns that some state reachable within a line reports.
+/// The patterns that win on some line.
 fn winners(dfa: &Dfa) -> BTreeSet<usize> {
     let classes = dfa.byte_classes();
     let mut bytes: Vec<u8> = (0..=u8::MAX).filter(|&byte| byte != b'\n').collect();
     bytes.dedup_by_key(|byte| classes.get(*byte));
     let start = dfa.start_state(&start::Config::new().anchored(Anchored::Yes));
-    let mut pending: Vec<_> = start.into_iter().collect();
-    let mut seen = vec![false; dfa.memory_usage() >> dfa.stride2()];
+    // A search reports the last match that it saw, so that is part of where it stands.
+    let mut pending: Vec<_> = start.into_iter().map(|state| (state, None)).collect();
+    let mut seen: HashSet<_> = pending.iter().copied().collect();
+    let step =
+        |state, last| dfa.is_match_state(state).then(|| dfa.match_pattern(state, 0)).or(last);
     let mut winners = BTreeSet::new();
-    while let Some(state) = pending.pop() {
-        if std::mem::replace(&mut seen[state.as_usize() >> dfa.stride2()], true) {
-            continue;
-        }
-        for reported in [state, dfa.next_eoi_state(state)] {
-            if dfa.is_match_state(reported) {
-                winners.insert(dfa.match_pattern(reported, 0).as_usize());
-            }
-        }
-        pending.extend(bytes.iter().map(|&byte| dfa.next_state(state, byte)));
+    while let Some((state, last)) = pending.pop() {
+        winners.extend(step(dfa.next_eoi_state(state), last).map(|it| it.as_usize()));
+        let mut next: Vec<_> = bytes.iter().map(|&byte| dfa.next_state(state, byte)).collect();
+        next.dedup();
+        pending
+            .extend(next.into_iter().map(|it| (it, step(it, last))).filter(|it| seen.insert(*it)));
     }
     winners
 }

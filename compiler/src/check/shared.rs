@@ -70,7 +70,7 @@ impl Checker {
     fn signal(&mut self, file: &FileContext<'_>, signal: &syntax::Signal) {
         self.declare("signal", file, &signal.name);
         let decides =
-            |class: &Class| class.is_dropped() || class.is_runner() || *class == Class::Source;
+            |class: &Class| class.is_runner() || matches!(class, Class::Noise | Class::Source);
         if let Some(class) = signal.class.as_ref().filter(|it| decides(it.get_ref())) {
             let message = "a signal applies to all output, so it can only rank lines";
             self.error(

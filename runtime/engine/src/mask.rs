@@ -126,7 +126,8 @@ fn find_secrets<'r>(
         let Some(keywords) = tables.keywords.matcher else { continue };
         // A secret is not tried again inside text that it has read, which keeps the work linear.
         let mut read_to = vec![0; tables.secrets.len()];
-        library.matchers[keywords].each(text, |hit| {
+        let longest = tables.keywords.entries.iter().map(|it| it.1.len).max().unwrap_or(0);
+        library.matchers[keywords].each_literal(text, longest, |hit| {
             let keyword = tables.keywords.entries[hit.pattern].1;
             let (secret, start) = (&tables.secrets[keyword.secret], hit.end - keyword.len);
             if hit.end <= read_to[keyword.secret]

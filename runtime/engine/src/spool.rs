@@ -32,19 +32,25 @@ impl<'s> Spool<'s> {
         input: &mut impl Read,
     ) -> Result<(Self, io::Result<()>), Error> {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(&block);
-        let (mut draft, mut stored) = (None, Ok(()));
+        let (mut draft, mut stored, mut next) = (None, Ok(()), Vec::new());
         if block.len() == BLOCK {
             stored = store.draft().map(|new| draft = Some(new));
         }
         while let Some(draft) = draft.as_mut().filter(|_| !block.is_empty()) {
-            stored = draft.append(&block);
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| {
+                    hasher.update(&block);
+                    stored = draft.append(&block);
+                });
+                read_block(input, &mut next)
+            })?;
             if stored.is_err() {
+                block.append(&mut next);
                 break;
             }
-            read_block(input, &mut block)?;
-            hasher.update(&block);
+            std::mem::swap(&mut block, &mut next);
         }
+        hasher.update(&block);
         Ok((Self { store, draft, unstored: block, id: Id::of(&hasher) }, stored))
     }
 

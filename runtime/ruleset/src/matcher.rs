@@ -1,10 +1,11 @@
 //! One interface over DFAs serialised at build time and lazy DFAs made from users' rules.
 
+use std::array;
 use std::sync::OnceLock;
 
-use regex_automata::dfa::{self, Automaton, dense, sparse};
+use regex_automata::dfa::{Automaton, dense, sparse};
 use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};
-use regex_automata::util::{pool::Pool, syntax};
+use regex_automata::util::{pool::Pool, primitives::StateID, syntax};
 use regex_automata::{Anchored, HalfMatch, Input, MatchKind, hybrid};
 
 /// The most memory that the patterns of one matcher may take before they become a DFA.
@@ -168,6 +169,17 @@ impl Matcher {
         }
     }
 
+    /// Like [`Matcher::each`], but faster on a long text, for literal patterns of at most `longest`
+    /// bytes in [`Mode::Anywhere`].
+    pub fn each_literal(&self, text: &[u8], longest: usize, found: impl FnMut(Hit)) {
+        match &self.engine {
+            Engine::Dense(bytes, dfa) if text.len() > 64 * longest => {
+                matches_in_lanes(load(bytes, dfa), text, longest).into_iter().for_each(found);
+            }
+            _ => self.each(text, found),
+        }
+    }
+
     /// Checks a serialised DFA in full, which [`Matcher::serialised`] leaves out.
     pub fn validate(&self) -> Result<(), String> {
         match &self.engine {
@@ -208,12 +220,69 @@ fn load_sparse<'a>(
     })
 }
 
+/// Walks `dfa` over `text` from `state`, reporting matches at offsets from `base`. Gives the state
+/// reached, unless it is dead.
+#[inline]
+fn walk(
+    dfa: &impl Automaton,
+    mut state: StateID,
+    text: &[u8],
+    base: usize,
+    found: &mut impl FnMut(Hit),
+) -> Option<StateID> {
+    for (at, &byte) in text.iter().enumerate() {
+        state = dfa.next_state(state, byte);
+        if dfa.is_special_state(state) {
+            if dfa.is_dead_state(state) {
+                return None;
+            }
+            report(dfa, state, base + at, found);
+        }
+    }
+    Some(state)
+}
+
+/// A DFA reports a match one byte after its end.
+#[inline]
+fn report(dfa: &impl Automaton, state: StateID, end: usize, found: &mut impl FnMut(Hit)) {
+    if dfa.is_match_state(state) {
+        for index in 0..dfa.match_len(state) {
+            found(Hit { pattern: dfa.match_pattern(state, index).as_usize(), end });
+        }
+    }
+}
+
 #[inline]
 fn each_match(dfa: &impl Automaton, input: &Input<'_>, mut found: impl FnMut(Hit)) {
-    let mut state = dfa::OverlappingState::start();
-    loop {
-        dfa.try_search_overlapping_fwd(input, &mut state).expect(INFALLIBLE);
-        let Some(hit) = state.get_match() else { return };
-        found(hit.into());
+    let (start, text) = (dfa.start_state_forward(input).expect(INFALLIBLE), input.haystack());
+    if let Some(state) = walk(dfa, start, text, 0, &mut found) {
+        report(dfa, dfa.next_eoi_state(state), text.len(), &mut found);
     }
+}
+
+/// How many stretches of a text are walked side by side. Each step of a DFA waits for the last
+/// one's lookup, so one walk leaves the processor idle.
+const LANES: usize = 6;
+
+/// The matches of patterns that are at most `longest` bytes long and do not look around.
+fn matches_in_lanes(dfa: &impl Automaton, text: &[u8], longest: usize) -> Vec<Hit> {
+    // Lanes overlap, and all but the first report only what ends past the overlap.
+    let stride = (text.len() - longest) / LANES;
+    let lanes: [&[u8]; LANES] = array::from_fn(|lane| &text[lane * stride..][..stride + longest]);
+    let mut states = [dfa.start_state_forward(&Input::new(text)).expect(INFALLIBLE); LANES];
+    let mut hits = Vec::new();
+    for at in 0..stride + longest {
+        for (lane, (state, bytes)) in states.iter_mut().zip(lanes).enumerate() {
+            *state = dfa.next_state(*state, bytes[at]);
+            if dfa.is_special_state(*state) && (lane == 0 || at >= longest) {
+                report(dfa, *state, lane * stride + at, &mut |hit| hits.push(hit));
+            }
+        }
+    }
+    let (done, found) = (LANES * stride + longest, &mut |hit| hits.push(hit));
+    if let Some(state) = walk(dfa, states[LANES - 1], &text[done..], done, found) {
+        report(dfa, dfa.next_eoi_state(state), text.len(), found);
+    }
+    hits.sort_by_key(|hit| hit.end);
+    hits
 }

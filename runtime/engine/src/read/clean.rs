@@ -20,7 +20,12 @@ pub(crate) struct Colours {
 /// Whether cleaning can leave `raw` as it is. A NUL marks binary data, which is never cleaned.
 #[inline]
 pub(crate) fn is_plain(raw: &[u8]) -> bool {
-    memchr3(ESC, b'\r', BACKSPACE, raw).is_none() || raw.contains(&0)
+    !has_controls(raw) || memchr::memchr(0, raw).is_some()
+}
+
+#[inline]
+pub(crate) fn has_controls(raw: &[u8]) -> bool {
+    memchr3(ESC, b'\r', BACKSPACE, raw).is_some()
 }
 
 /// The last stretch of `raw` that was drawn from the left margin and is not blank.

@@ -34,16 +34,20 @@ pub(super) fn fold<'r>(rules: &'r RuleSet, plan: &Plan, lines: &mut [Line<'r>], 
 }
 
 fn drop_noise<'r>(rules: &'r RuleSet, classes: &[Class], lines: &mut [Line<'r>]) {
-    // The rule whose progress line comes next, apart from blank lines.
+    // Who classed the next line that is not blank, if that line is progress.
     let (mut progress_after, mut kept_progress) = (None, None);
     for line in lines.iter_mut().rev() {
-        let claim = line.claim.filter(|claim| classes.contains(&claim.pattern.class));
-        let progress = claim.filter(|it| it.pattern.class == Class::Progress).map(|it| it.rule);
-        if progress.is_some() && progress != progress_after {
+        let is_progress = line.class == Some(Class::Progress);
+        let progress = is_progress.then_some(line.claim.map(|claim| claim.rule));
+        if is_progress && progress != progress_after {
             kept_progress = Some(line.number);
         }
-        if let Some(claim) = claim.filter(|_| kept_progress != Some(line.number)) {
-            line.dropped = Some(rules.rule(claim.rule).label(claim.pattern).unwrap_or("details"));
+        let goes = line.class.is_some_and(|class| classes.contains(&class));
+        if goes && kept_progress != Some(line.number) {
+            line.dropped = match line.claim {
+                Some(claim) => rules.rule(claim.rule).label(claim.pattern).or(Some("details")),
+                None => (is_progress && line.is_whole()).then_some("progress"),
+            };
         }
         if !line.blank {
             progress_after = progress;

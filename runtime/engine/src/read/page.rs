@@ -23,6 +23,8 @@ pub(crate) struct Line<'r> {
     pub raw: Range<u64>,
     /// What is shown of it, in its page's text.
     pub text: Range<usize>,
+    /// What patterns see of it, in the text of the page that it was read into.
+    pub message: Range<usize>,
     /// Whether it is the first piece of its line.
     pub starts: bool,
     /// Whether it is the last piece of its line.
@@ -71,6 +73,17 @@ pub(crate) struct Page<'r> {
 impl<'r> Page<'r> {
     pub fn text_of(&self, line: &Line<'_>) -> &[u8] {
         &self.text[line.text.clone()]
+    }
+
+    /// Adds a line that was just read. Its message is mostly the end of what is shown.
+    pub fn push_new(&mut self, mut line: Line<'r>, shown: &[u8], message: &[u8]) {
+        line.text = self.text.len()..self.text.len() + shown.len();
+        self.text.extend(shown);
+        if shown.as_ptr_range().end != message.as_ptr_range().end {
+            self.text.extend(message);
+        }
+        line.message = self.text.len() - message.len()..self.text.len();
+        self.lines.push(line);
     }
 
     /// Adds a line of another page.

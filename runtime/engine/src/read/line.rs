@@ -1,0 +1,140 @@
+//! Cleaning and classifying one line after another. This part of reading has to go in order.
+
+use std::hash::Hasher;
+use std::ops::Range;
+
+use rustc_hash::FxHasher;
+use squeeze_ruleset::{Class, RuleSet};
+
+use super::classify::Classifier;
+use super::clean::{self, Colours};
+use super::split::{self, Segment};
+use super::{Line, Page};
+use crate::plan::Plan;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+pub(super) struct LineReader<'a, 'r> {
+    rules: &'r RuleSet,
+    plan: &'a Plan,
+    classifier: Classifier<'r>,
+    cleaned: Vec<u8>,
+    /// Whether cleaning changed the last line that was not source.
+    decorated: bool,
+    /// Per rule: whether it has understood a line.
+    pub understood: Vec<bool>,
+}
+
+impl<'a, 'r> LineReader<'a, 'r> {
+    pub fn new(rules: &'r RuleSet, plan: &'a Plan) -> Self {
+        let classifier = Classifier::new(rules, &plan.rules);
+        let understood = vec![false; rules.rules().len()];
+        Self { rules, plan, classifier, cleaned: Vec::new(), decorated: false, understood }
+    }
+
+    /// Adds the next segment to `page`, as one line or as pieces.
+    pub fn read(&mut self, segment: &Segment<'_>, page: &mut Page<'r>) {
+        let (raw, is_whole) = (segment.raw, segment.starts && segment.ends);
+        let mut cleaned = std::mem::take(&mut self.cleaned);
+        let has_mark = segment.offset == 0 && raw.starts_with(BYTE_ORDER_MARK);
+        let mut drawn = if has_mark { BYTE_ORDER_MARK.len() } else { 0 }..raw.len();
+        let before_return =
+            raw.strip_suffix(b"\r").filter(|it| is_whole && !clean::has_controls(it));
+        if before_return.is_some() && memchr::memchr(0, raw).is_none() {
+            drawn.end -= 1;
+        }
+        let is_plain = before_return.is_some() || clean::is_plain(raw);
+        let (mut text, mut colours) = (&raw[drawn.clone()], Colours::default());
+        if !is_plain {
+            if is_whole {
+                let last = clean::last_drawn(text);
+                drawn = drawn.start + last.start..drawn.start + last.end;
+            }
+            cleaned.clear();
+            colours = clean::strip(&raw[drawn.clone()], &mut cleaned);
+            text = &cleaned;
+        }
+        let mut message = text;
+        // A runner's timestamp comes first, and a prefix that stays may follow it.
+        while let Some((prefix, len)) = self.rules.prefix_of(message).filter(|_| segment.starts) {
+            message = &message[len..];
+            if prefix.shown {
+                break;
+            }
+            drawn.start += if raw[drawn.clone()].starts_with(&text[..len]) { len } else { 0 };
+            text = message;
+        }
+
+        let claim = if is_whole { self.classifier.classify(message) } else { None };
+        if let Some(claim) = claim {
+            self.understood[claim.rule] = true;
+        }
+        // A hunk inside a log is verbatim, unless the log around it shows that a runner, a
+        // terminal or an editor has decorated every line.
+        let is_source = claim.is_some_and(|claim| claim.pattern.class == Class::Source);
+        self.decorated = if is_source { self.decorated } else { text.len() != raw.len() };
+        let is_verbatim = !self.plan.cleans || (is_source && !self.decorated);
+        let shown = if is_verbatim { raw } else { text };
+
+        let line = Line {
+            number: segment.number,
+            raw: segment.offset..segment.offset + raw.len() as u64,
+            starts: segment.starts,
+            ends: segment.ends,
+            has_newline: segment.has_newline,
+            blank: message.trim_ascii().is_empty(),
+            indent: message.iter().take(255).take_while(|it| it.is_ascii_whitespace()).count()
+                as u8,
+            class: claim.map(|claim| claim.pattern.class),
+            claim,
+            colours,
+            hash: hash_of(shown, if is_whole { 0 } else { segment.offset + 1 }),
+            ..Line::default()
+        };
+        if shown.len() <= split::LONG_LINE {
+            page.push_new(line, shown, message);
+        } else {
+            let drawn = if is_verbatim { 0..raw.len() } else { drawn };
+            push_pieces(&line, raw, drawn, !is_verbatim && !is_plain, page);
+        }
+        self.cleaned = cleaned;
+    }
+}
+
+/// Adds the `drawn` part of a long line, piece by piece.
+fn push_pieces<'r>(
+    line: &Line<'r>,
+    raw: &[u8],
+    drawn: Range<usize>,
+    strips: bool,
+    page: &mut Page<'r>,
+) {
+    let (offset, raw) = (line.raw.start + drawn.start as u64, &raw[drawn]);
+    let mut stripped = Vec::new();
+    for piece in split::pieces(raw) {
+        let (is_first, is_last) = (piece.start == 0, piece.end == raw.len());
+        let mut text = &raw[piece.clone()];
+        if strips {
+            stripped.clear();
+            clean::strip(text, &mut stripped);
+            text = &stripped;
+        }
+        let start = if is_first { line.raw.start } else { offset + piece.start as u64 };
+        let part = Line {
+            raw: start..if is_last { line.raw.end } else { offset + piece.end as u64 },
+            starts: line.starts && is_first,
+            ends: line.ends && is_last,
+            has_newline: line.has_newline && is_last,
+            hash: hash_of(&piece.start.to_le_bytes(), line.hash),
+            ..line.clone()
+        };
+        page.push_new(part, text, text);
+    }
+}
+
+fn hash_of(bytes: &[u8], seed: u64) -> u64 {
+    let mut hasher = FxHasher::default();
+    hasher.write_u64(seed);
+    hasher.write(bytes);
+    hasher.finish()
+}
