@@ -1,0 +1,37 @@
+//! `squeeze rules`: one module per subcommand.
+
+mod check;
+mod explain;
+mod list;
+mod subject;
+mod test;
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::Verdict;
+
+#[derive(clap::Subcommand)]
+pub enum Rules {
+    /// List the rules in force, and what their tests ran on
+    List(list::List),
+    /// Compile rule files, and report what is wrong with them
+    Check(subject::Subject),
+    /// Run the tests in rule files
+    Test(subject::Subject),
+    /// Show which rule and pattern decides each line of an output
+    Explain(explain::Explain),
+}
+
+impl Rules {
+    pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
+        match self {
+            Self::Check(subject) => return check::run(&subject, out),
+            Self::Test(subject) => return test::run(&subject, out),
+            Self::List(list) => list.run(out)?,
+            Self::Explain(explain) => explain.run(out)?,
+        }
+        Ok(Verdict::Passed)
+    }
+}
