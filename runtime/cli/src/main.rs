@@ -1,7 +1,6 @@
 //! The `squeeze` command.
 
 mod commands;
-mod home;
 mod input;
 mod load;
 
@@ -9,6 +8,7 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use squeeze_settings::home;
 
 /// Shrinks tool output for coding agents: keeps what the next step needs, marks what it leaves
 /// out, and gives it back on request.
@@ -53,4 +53,10 @@ fn main() -> ExitCode {
 /// Prints a line on standard error. Unlike `eprintln!`, it survives a closed pipe.
 fn say(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Someone else's text as one line that cannot move the cursor or reorder what the reader sees.
+fn printable(text: &str) -> String {
+    let is_bidi = |it| matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(|it: char| it != '\t' && (it.is_control() || is_bidi(it)), "\u{fffd}")
 }

@@ -91,6 +91,7 @@ impl<'a> Engine<'a> {
             store_error: None,
         };
         if plan.is_verbatim()
+            || head.len() < options.min_size
             || (head.len() <= SMALL && fit::fits(&head_text(SMALL)?.0, plan.budget))
         {
             copy(decode(head.as_slice().chain(&mut original)), out, Error::Read)?;

@@ -45,7 +45,7 @@ pub use error::Error;
 pub use expand::{Selection, expand};
 pub use explain::{Decision, Explanation};
 pub use mask::Masked;
-pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MIN_BUDGET, Options};
+pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Options};
 pub use rank::FeatureTable;
 pub use squeeze_ruleset::{Class, Kind};
 pub use store::{DiskStore, Draft, Id, Limits, MemoryStore, Store};

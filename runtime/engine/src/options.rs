@@ -8,6 +8,9 @@ pub const DEFAULT_BUDGET: usize = 4000;
 /// The least budget: below it, the markers alone might not fit.
 pub const MIN_BUDGET: usize = 64;
 
+/// The largest [`Options::min_size`] that is a size.
+pub const MAX_MIN_SIZE: usize = crate::spool::BLOCK;
+
 /// How many o200k_base tokens the result may have, markers included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Budget {
@@ -47,6 +50,8 @@ pub struct Options {
     pub kind: Option<Kind>,
     /// How much may go for free.
     pub fidelity: Fidelity,
+    /// Output of fewer bytes is only masked, whatever the budget. Above [`MAX_MIN_SIZE`], all is.
+    pub min_size: usize,
     /// Shows and stores secrets as they are.
     pub no_redact: bool,
     /// Fills in [`crate::Report::tokens_in`], which takes time.

@@ -4,11 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use squeeze_engine::{Budget, Engine, Fidelity, Kind, MIN_BUDGET, Options, count_tokens};
+use squeeze_engine::{Budget, Engine, Fidelity, Kind, Options, count_tokens};
+use squeeze_settings::Value;
 
 use crate::input::Input;
 use crate::load::RuleOptions;
-use crate::{home, say};
+use crate::say;
 
 #[derive(clap::Args)]
 pub struct Apply {
@@ -17,14 +18,14 @@ pub struct Apply {
     #[command(flatten)]
     about: AboutOutput,
     /// The most o200k_base tokens to print, or `none` [default: 4000 for logs and JSON]
-    #[arg(long, value_name = "N|none", env = "SQUEEZE_BUDGET", value_parser = parse_budget)]
+    #[arg(long, value_name = "N|none", value_parser = Budget::from_text)]
     budget: Option<Budget>,
     /// What you are looking for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     query: Option<String>,
-    /// How much may go without a budget forcing it
-    #[arg(long, env = "SQUEEZE_FIDELITY", default_value = "balanced")]
-    fidelity: FidelityName,
+    /// How much may go without a budget forcing it [default: balanced]
+    #[arg(long)]
+    fidelity: Option<FidelityName>,
     #[command(flatten)]
     rules: RuleOptions,
     /// Show and store secrets as they are
@@ -70,11 +71,13 @@ enum FidelityName {
     Aggressive,
 }
 
-fn parse_budget(text: &str) -> Result<Budget, String> {
-    match text.parse() {
-        Ok(tokens @ MIN_BUDGET..) => Ok(Budget::Tokens(tokens)),
-        Err(_) if text == "none" => Ok(Budget::Unlimited),
-        _ => Err(format!("give a number of tokens, {MIN_BUDGET} or more, or `none`")),
+impl From<FidelityName> for Fidelity {
+    fn from(name: FidelityName) -> Self {
+        match name {
+            FidelityName::Lossless => Self::Lossless,
+            FidelityName::Balanced => Self::Balanced,
+            FidelityName::Aggressive => Self::Aggressive,
+        }
     }
 }
 
@@ -95,19 +98,14 @@ impl AboutOutput {
 
 impl Apply {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let options = Options {
-            budget: self.budget.unwrap_or_default(),
-            query: self.query,
-            fidelity: match self.fidelity {
-                FidelityName::Lossless => Fidelity::Lossless,
-                FidelityName::Balanced => Fidelity::Balanced,
-                FidelityName::Aggressive => Fidelity::Aggressive,
-            },
-            no_redact: self.no_redact,
-            count_input: self.json,
-            ..self.about.options()
-        };
-        let (rules, store) = (self.rules.load()?, home::store());
+        let mut config = self.rules.config()?;
+        let settings = &mut config.settings;
+        settings.budget.set_by_flag("--budget", self.budget);
+        settings.fidelity.set_by_flag("--fidelity", self.fidelity.map(Fidelity::from));
+        settings.redact.set_by_flag("--no-redact", self.no_redact.then_some(false));
+        let about = Options { query: self.query, count_input: self.json, ..self.about.options() };
+        let (options, store) = (settings.options(about), settings.store());
+        let rules = config.stack()?.finish()?;
         let mut text = Vec::new();
         let shrunk: &mut dyn Write = if self.json { &mut text } else { out };
         let report = Engine::new(&rules, &store).apply(self.input.open()?, shrunk, &options)?;

@@ -1,6 +1,7 @@
 //! One module per subcommand.
 
 mod apply;
+mod config;
 mod corpora;
 mod eval;
 mod expand;
@@ -30,6 +31,8 @@ pub enum Command {
     /// List, check and test rules
     #[command(subcommand)]
     Rules(rules::Rules),
+    /// Show the settings in force, and where each comes from
+    Config(config::ShowConfig),
     /// Score what the rules keep and lose, on labelled output
     Eval(eval::Eval),
     /// Fit the ranking weights to labelled logs
@@ -45,6 +48,7 @@ impl Command {
             Self::Apply(apply) => apply.run(out)?,
             Self::Expand(expand) => expand.run(out)?,
             Self::Redact(redact) => redact.run(out)?,
+            Self::Config(config) => config.run(out)?,
             Self::Train(train) => train.run(out)?,
             Self::Rules(rules) => return rules.run(out),
             Self::Eval(eval) => return eval.run(out),

@@ -5,5 +5,7 @@ mod expand;
 mod options;
 mod rules;
 mod sandbox;
+mod settings;
 mod shrinking;
 mod store;
+mod trust;

@@ -10,16 +10,21 @@ use crate::commands::Verdict;
 use crate::say;
 
 pub fn run(subject: &Subject, out: &mut dyn Write) -> Result<Verdict> {
-    let (stack, sources) = subject.read()?;
-    match stack.check(sources).and_then(Automata::build) {
-        Ok(automata) => {
-            let (count, kib) = (automata.rule_count(), automata.size().div_ceil(1024));
-            writeln!(out, "ok: {count} checked, {kib} KiB of DFAs")?;
-            Ok(Verdict::Passed)
+    let (mut stack, layers) = subject.read()?;
+    let (mut count, mut size) = (0, 0);
+    let mut layers = layers.into_iter().peekable();
+    while let Some(sources) = layers.next() {
+        match stack.check(sources.clone()).and_then(Automata::build) {
+            Ok(automata) => (count, size) = (count + automata.rule_count(), size + automata.size()),
+            Err(errors) => {
+                say(errors);
+                return Ok(Verdict::Failed);
+            }
         }
-        Err(errors) => {
-            say(errors);
-            Ok(Verdict::Failed)
+        if layers.peek().is_some() {
+            stack.push(sources)?;
         }
     }
+    writeln!(out, "ok: {count} checked, {} KiB of DFAs", size.div_ceil(1024))?;
+    Ok(Verdict::Passed)
 }

@@ -5,6 +5,7 @@ mod explain;
 mod list;
 mod subject;
 mod test;
+mod trust;
 
 use std::io::Write;
 
@@ -22,6 +23,8 @@ pub enum Rules {
     Test(subject::Subject),
     /// Show which rule and pattern decides each line of an output
     Explain(explain::Explain),
+    /// Admit this project's .squeeze/rules and .squeeze.toml, until they change
+    Trust(trust::Trust),
 }
 
 impl Rules {
@@ -31,6 +34,7 @@ impl Rules {
             Self::Test(subject) => return test::run(&subject, out),
             Self::List(list) => list.run(out)?,
             Self::Explain(explain) => explain.run(out)?,
+            Self::Trust(trust) => trust.run(out)?,
         }
         Ok(Verdict::Passed)
     }

@@ -2,32 +2,40 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use squeeze_compiler::read_sources;
 use squeeze_ruleset::SourceFile;
+use squeeze_settings::{Config, Stack};
 
-use crate::load::{Stack, own_folder, read_all};
+use crate::load::RuleOptions;
 
 #[derive(clap::Args)]
 pub struct Subject {
-    /// Files or folders [default: the rules in force]
+    /// Files or folders [default: your rules in force, or else the built-in ones]
     paths: Vec<PathBuf>,
 }
 
 impl Subject {
-    /// The rules under the files, and the files.
-    pub fn read(&self) -> Result<(Stack, Vec<SourceFile>)> {
-        let paths = &self.paths;
-        let own = own_folder().map(|it| squeeze_compiler::read_sources(&it)).transpose()?;
-        let (mut stack, own) = (Stack::built_in(), own.unwrap_or_default());
-        if paths.is_empty() {
-            return Ok((
-                stack,
-                if own.is_empty() { squeeze_rules::library().sources } else { own },
-            ));
+    /// The rules under the files, and the files in their layers, lowest first.
+    pub fn read(&self) -> Result<(Stack, Vec<Vec<SourceFile>>)> {
+        let mut stack = Stack::built_in();
+        if self.paths.is_empty() {
+            let mut layers = RuleOptions::default().config()?.layers()?;
+            if layers.is_empty() {
+                layers.push(squeeze_rules::library().sources);
+            }
+            return Ok((stack, layers));
         }
-        let sources = read_all(paths)?;
-        // The files may use the user's own rules, but must be checkable while those are broken.
-        let _ = stack.push(own);
-        Ok((stack, sources))
+        let mut sources = Vec::new();
+        for path in &self.paths {
+            let found = read_sources(path)?;
+            ensure!(!found.is_empty(), "there is no *.toml rule file in {}", path.display());
+            sources.extend(found);
+        }
+        // The files may use the rules in force, but must be checkable while those are broken.
+        for layer in Config::read(Some(".".as_ref()))?.layers().unwrap_or_default() {
+            let _ = stack.push(layer);
+        }
+        Ok((stack, vec![sources]))
     }
 }

@@ -14,14 +14,14 @@ use crate::say;
 const SHOWN_LINES: usize = 40;
 
 pub fn run(subject: &Subject, out: &mut dyn Write) -> Result<Verdict> {
-    let (mut stack, sources) = subject.read()?;
-    if let Err(errors) = stack.push(sources.clone()) {
+    let (mut stack, layers) = subject.read()?;
+    if let Err(errors) = layers.iter().try_for_each(|sources| stack.push(sources.clone())) {
         say(errors);
         return Ok(Verdict::Failed);
     }
     let rules = stack.finish()?;
     let (mut passed, mut failed) = (0, 0);
-    for source in &sources {
+    for source in layers.iter().flatten() {
         for result in run_tests(&rules, source)? {
             if result.faults.is_empty() {
                 passed += 1;

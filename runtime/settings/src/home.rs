@@ -29,7 +29,23 @@ pub fn corpora() -> Option<PathBuf> {
     moved().or_else(cache).map(|it| it.join("corpora"))
 }
 
-/// The store of originals.
+/// The user's settings file, whether or not it exists.
+pub fn settings_file() -> Option<PathBuf> {
+    config().map(|it| it.join("config.toml"))
+}
+
+/// The user's own rules folder, if it exists.
+pub fn rules() -> Option<PathBuf> {
+    config().map(|it| it.join("rules")).filter(|it| it.exists())
+}
+
+/// The store, for reading originals even while the settings are broken.
+///
+/// Writers take [`crate::Settings::store`], which sweeps by the user's limits.
 pub fn store() -> DiskStore {
-    DiskStore::new(state().map(|it| it.join("store")), Limits::default())
+    store_with(Limits::default())
+}
+
+pub(crate) fn store_with(limits: Limits) -> DiskStore {
+    DiskStore::new(state().map(|it| it.join("store")), limits)
 }

@@ -1,0 +1,33 @@
+//! What the settings mean for the engine, the same at every entry point.
+
+use squeeze_engine::{DiskStore, Limits, Options};
+
+use crate::{Settings, home};
+
+impl Settings {
+    /// Completes what the caller knows of an output (its command, kind, query) with the settings.
+    pub fn options(&self, about: Options) -> Options {
+        let is_off = self.disabled.value || about.command.as_deref().is_some_and(asks_to_skip);
+        Options {
+            budget: self.budget.value,
+            fidelity: self.fidelity.value,
+            no_redact: !self.redact.value,
+            min_size: if is_off { usize::MAX } else { self.min_size.value.0 },
+            ..about
+        }
+    }
+
+    /// The store of originals, within the user's limits.
+    pub fn store(&self) -> DiskStore {
+        home::store_with(Limits { size: self.store_size.value.0, age: self.store_age.value })
+    }
+}
+
+/// Whether a command says `# squeeze:skip`. It counts in quotes too, as in `bash -c '...'`.
+fn asks_to_skip(command: &str) -> bool {
+    let mut comments = command.split('#').skip(1);
+    comments.any(|comment| {
+        let rest = comment.trim_start_matches([' ', '\t']).strip_prefix("squeeze:skip");
+        rest.is_some_and(|it| !it.starts_with(|next: char| next.is_alphanumeric()))
+    })
+}

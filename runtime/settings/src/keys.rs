@@ -1,0 +1,178 @@
+//! Every setting, declared once. To add one, add a row to `keys!` and to `docs/settings.md`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fmt};
+
+use anyhow::{Context, Result, anyhow};
+use bytesize::ByteSize;
+use squeeze_engine::{Budget, Fidelity, Limits};
+
+use crate::value::{MinSize, Value};
+
+/// Declares [`Settings`] from rows of `name: Type = default, who may set it;`.
+macro_rules! keys {
+    ($(#[doc = $about:literal] $name:ident: $type:ty = $default:expr, $scope:ident;)*) => {
+        /// The value of every key, and where it came from.
+        #[derive(Clone, Debug)]
+        pub struct Settings {
+            $(#[doc = $about] pub $name: Setting<$type>,)*
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($name: Setting { value: $default, origin: Origin::Default },)* }
+            }
+        }
+
+        impl Key {
+            /// Every key.
+            pub const ALL: &[Key] = &[$(Key {
+                name: stringify!($name),
+                about: $about.trim_ascii(),
+                is_user_only: matches!(Scope::$scope, Scope::UserOnly),
+                read: |settings, given, origin| settings.$name.read(given, origin),
+                show: |settings| (settings.$name.value.to_toml(), &settings.$name.origin),
+            },)*];
+        }
+    };
+}
+
+keys! {
+    /// The most tokens in a result: a number, "none", or "auto" for 4000 in logs and JSON.
+    budget: Budget = Budget::ByKind, Anyone;
+    /// How much may go without a budget forcing it: "lossless", "balanced" or "aggressive".
+    fidelity: Fidelity = Fidelity::Balanced, Anyone;
+    /// Turns shrinking off. Secrets are still masked.
+    disabled: bool = false, Anyone;
+    /// Smaller output is not shrunk, whatever the budget. Secrets are still masked.
+    min_size: MinSize = MinSize(0), Anyone;
+    /// Masks secrets before anything is shown or stored.
+    redact: bool = true, UserOnly;
+    /// More folders of rule files.
+    rules: Vec<PathBuf> = Vec::new(), UserOnly;
+    /// How much the store of originals holds, compressed.
+    store_size: ByteSize = ByteSize(Limits::default().size), UserOnly;
+    /// How long the store keeps an original.
+    store_age: Duration = Limits::default().age, UserOnly;
+}
+
+/// Who may set a key.
+enum Scope {
+    Anyone,
+    /// Not a project, even a trusted one: the key guards secrets or reaches outside the project.
+    UserOnly,
+}
+
+/// Where a value came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Nobody set it.
+    Default,
+    /// A settings file, and the line there.
+    File(PathBuf, usize),
+    /// An environment variable.
+    Variable(String),
+    /// A flag of the command line.
+    Flag(&'static str),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Default => f.write_str("default"),
+            Self::File(path, line) => write!(f, "{}:{line}", path.display()),
+            Self::Variable(name) => f.write_str(name),
+            Self::Flag(name) => f.write_str(name),
+        }
+    }
+}
+
+/// A value that remembers where it came from.
+#[derive(Clone, Debug)]
+pub struct Setting<T> {
+    /// The value in force.
+    pub value: T,
+    /// Who set it.
+    pub origin: Origin,
+}
+
+impl<T: Value> Setting<T> {
+    /// Takes the value of a flag, if the flag was given.
+    pub fn set_by_flag(&mut self, flag: &'static str, value: Option<T>) {
+        if let Some(value) = value {
+            *self = Self { value, origin: Origin::Flag(flag) };
+        }
+    }
+
+    fn read(&mut self, given: Given<'_>, origin: Origin) -> Result<(), String> {
+        let value = match given {
+            Given::Text(text) => T::from_text(text)?,
+            Given::Toml { value, folder } => T::from_toml(value, folder)?,
+        };
+        *self = Self { value, origin };
+        Ok(())
+    }
+}
+
+/// A value as it was written.
+pub(crate) enum Given<'a> {
+    Text(&'a str),
+    Toml { value: &'a toml::Value, folder: &'a Path },
+}
+
+/// The name and nature of one setting.
+pub struct Key {
+    /// Its name in a settings file.
+    pub name: &'static str,
+    /// What it does, in a sentence.
+    pub about: &'static str,
+    /// Whether a project's file may not set it.
+    pub is_user_only: bool,
+    read: fn(&mut Settings, Given<'_>, Origin) -> Result<(), String>,
+    show: fn(&Settings) -> (toml::Value, &Origin),
+}
+
+impl Key {
+    /// The environment variable that sets it.
+    pub fn variable(&self) -> String {
+        format!("SQUEEZE_{}", self.name.to_ascii_uppercase())
+    }
+
+    pub(crate) fn set(&self, all: &mut Settings, given: Given<'_>, origin: Origin) -> Result<()> {
+        (self.read)(all, given, origin.clone())
+            .map_err(|advice| anyhow!("{origin}: bad value for `{}`: {advice}", self.name))
+    }
+}
+
+/// One setting, for display.
+pub struct Shown<'a> {
+    /// Which one.
+    pub key: &'static Key,
+    /// Its value, as a settings file would give it.
+    pub value: toml::Value,
+    /// Who set it.
+    pub origin: &'a Origin,
+}
+
+impl Settings {
+    /// Every setting, in order of declaration.
+    pub fn shown(&self) -> impl Iterator<Item = Shown<'_>> {
+        Key::ALL.iter().map(|key| {
+            let (value, origin) = (key.show)(self);
+            Shown { key, value, origin }
+        })
+    }
+
+    /// Takes the `SQUEEZE_*` variables. An empty one counts as unset.
+    pub(crate) fn read_environment(&mut self) -> Result<()> {
+        for key in Key::ALL {
+            let name = key.variable();
+            if let Some(text) = env::var_os(&name).filter(|it| !it.is_empty()) {
+                let text = text.to_str().with_context(|| format!("{name} is not UTF-8"))?;
+                key.set(self, Given::Text(text), Origin::Variable(name))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! The settings and rules in force, for every entry point. `docs/settings.md` describes them.
+//!
+//! ```no_run
+//! use squeeze_engine::{Engine, Options};
+//!
+//! let (config, rules) = squeeze_settings::load(Some("/src/app".as_ref()))?;
+//! if let Some(notice) = config.notice() {
+//!     eprintln!("{notice}");
+//! }
+//! let about = Options { command: Some("cargo test".into()), ..Options::default() };
+//! let (store, options) = (config.settings.store(), config.settings.options(about));
+//! Engine::new(&rules, &store).apply(std::io::stdin(), &mut std::io::stdout(), &options)?;
+//! # Ok::<(), anyhow::Error>(())
+//! ```
+
+mod config;
+mod controls;
+mod file;
+pub mod home;
+mod keys;
+mod project;
+mod stack;
+pub mod trust;
+mod value;
+
+pub use config::{Config, Standing, load};
+pub use keys::{Key, Origin, Setting, Settings, Shown};
+pub use project::{Contents, Project};
+pub use stack::Stack;
+pub use value::{MinSize, Value};
