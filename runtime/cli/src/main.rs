@@ -1,6 +1,7 @@
 //! The `squeeze` command.
 
 mod commands;
+mod draft;
 mod input;
 mod load;
 

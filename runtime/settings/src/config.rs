@@ -71,8 +71,10 @@ impl Config {
         let (project, standing) = self.project.as_ref()?;
         let reason = match standing {
             Standing::Trusted(_) => return None,
-            Standing::Untrusted => "they are not trusted; see `squeeze rules trust --help`",
-            Standing::Changed => "they have changed; see `squeeze rules trust --help`",
+            Standing::Untrusted => {
+                "they are not trusted; `squeeze rules trust --dry-run` shows them"
+            }
+            Standing::Changed => "they have changed; `squeeze rules trust --dry-run` shows them",
             Standing::Unreadable(cause) => cause,
         };
         let line =

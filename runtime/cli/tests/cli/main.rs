@@ -1,6 +1,7 @@
 //! The real binary, with its state in temporary folders.
 
 mod bad_input;
+mod drafts;
 mod expand;
 mod options;
 mod rules;

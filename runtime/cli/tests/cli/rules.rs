@@ -100,3 +100,15 @@ fn explain_names_the_pattern_behind_each_line_and_masks_secrets() {
     let text = sandbox.run(&["rules", "explain"], log() + &token()).text();
     assert_has(&text, &["kind: log\n", " 1 drop noise    deploy:5 ", "51 keep", MASKED_TOKEN]);
 }
+
+#[test]
+fn explain_can_be_brief_and_quotes_the_patterns() {
+    let sandbox = with_rule("home/rules/deploy.toml", RULE);
+    let short = sandbox.run(&["rules", "explain", "--short"], log()).text();
+    assert_has(
+        &short,
+        &["and 49 more", "50 deploy:5  match = \"uploaded", "50 to drop, 1 to keep"],
+    );
+    let unmatched = sandbox.run(&["rules", "explain", "--unmatched"], log()).text();
+    assert!(unmatched.contains("| deployed") && !unmatched.contains("| uploaded"), "{unmatched}");
+}

@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod list;
+mod new;
 mod subject;
 mod test;
 mod trust;
@@ -23,6 +24,8 @@ pub enum Rules {
     Test(subject::Subject),
     /// Show which rule and pattern decides each line of an output
     Explain(explain::Explain),
+    /// Draft a rule and its test from a sample of a tool's output
+    New(new::New),
     /// Admit this project's .squeeze/rules and .squeeze.toml, until they change
     Trust(trust::Trust),
 }
@@ -34,6 +37,7 @@ impl Rules {
             Self::Test(subject) => return test::run(&subject, out),
             Self::List(list) => list.run(out)?,
             Self::Explain(explain) => explain.run(out)?,
+            Self::New(new) => new.run(out)?,
             Self::Trust(trust) => trust.run(out)?,
         }
         Ok(Verdict::Passed)

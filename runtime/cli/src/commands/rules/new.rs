@@ -1,0 +1,75 @@
+//! `squeeze rules new`.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use squeeze_engine::{Masked, decode};
+use squeeze_settings::Stack;
+
+use crate::draft::Drafter;
+use crate::input::Input;
+use crate::load::RuleOptions;
+use crate::say;
+
+/// The largest sample, in bytes.
+const MAX_SAMPLE: usize = 4 << 20;
+
+#[derive(clap::Args)]
+pub struct New {
+    /// The rule's name: lower-case letters, digits and hyphens
+    id: String,
+    #[command(flatten)]
+    sample: Input,
+    /// The words that name the tool, such as "shipit deploy"
+    #[arg(long, value_name = "WORDS")]
+    command: Option<String>,
+    /// Write ID.toml in this folder, such as .squeeze/rules, and not to standard output
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleOptions,
+}
+
+impl New {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let id = self.id;
+        ensure!(
+            !id.contains(['.', '/', '\\']),
+            "the rule's name comes before the sample: squeeze rules new ID {id}"
+        );
+        let is_built_in = squeeze_rules::built_in().find(&id).is_some();
+        ensure!(
+            !is_built_in,
+            "a rule named `{id}` would replace the built-in one; choose another name"
+        );
+
+        let mut layers = self.rules.config()?.layers()?;
+        // With `> rules/ID.toml`, the shell has already made the file, and it is empty.
+        layers.iter_mut().for_each(|layer| layer.retain(|file| !file.text.is_empty()));
+        let mut stack = Stack::built_in();
+        layers.iter().try_for_each(|layer| stack.push(layer.clone()))?;
+        let rules = stack.finish()?;
+
+        let mut sample = Vec::new();
+        let masked = Masked::new(&rules, decode(self.sample.open()?));
+        masked.take(MAX_SAMPLE as u64 + 1).read_to_end(&mut sample)?;
+        ensure!(sample.len() <= MAX_SAMPLE, "a sample may hold 4 MiB at most; give a part of it");
+        let command = self.command.map(|it| io::read_to_string(Masked::new(&rules, it.as_bytes())));
+
+        let drafter = Drafter { sample: &sample, layers: &layers };
+        let text = drafter.draft(id.clone(), command.transpose()?)?;
+        let Some(folder) = self.out else { return Ok(out.write_all(text.as_bytes())?) };
+        let path = folder.join(format!("{id}.toml"));
+        save(&folder, &path, &text).with_context(|| format!("cannot write {}", path.display()))?;
+        say(format_args!("Wrote {}. Read it: the lines of class `noise` will go.", path.display()));
+        Ok(())
+    }
+}
+
+/// Never replaces a file, which may hold the author's edits.
+fn save(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    File::create_new(path)?.write_all(text.as_bytes())
+}

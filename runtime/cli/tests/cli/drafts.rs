@@ -1,0 +1,115 @@
+//! `squeeze rules new`.
+
+use std::fs;
+
+use crate::sandbox::{MASKED_TOKEN, Sandbox, assert_has, token};
+
+const NEW: [&str; 5] = ["rules", "new", "shipit", "--command", "shipit deploy"];
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (1..=count).map(|n| line(n) + "\n").collect()
+}
+
+fn uploads(count: usize) -> String {
+    lines(count, |n| format!("uploaded part {n} of {count} to shelf-{} ({}ms)", n % 3, n * 7))
+}
+
+/// Drafts a rule among the user's own, and gives its text once it has passed its checks.
+#[track_caller]
+fn draft(sandbox: &Sandbox, sample: &str) -> String {
+    let rule = sandbox.run(&NEW, sample).text();
+    sandbox.write("home/rules/shipit.toml", &rule);
+    assert_has(&sandbox.run(&["rules", "check"], "").text(), &["ok: 1 checked"]);
+    assert_eq!(sandbox.run(&["rules", "test"], "").text(), "1 passed, 0 failed\n");
+    rule
+}
+
+fn shrink(sandbox: &Sandbox, output: &str) -> String {
+    sandbox.apply(&["--command", "shipit deploy --env prod"], output)
+}
+
+#[test]
+fn a_draft_has_typed_holes_and_fits_another_run() {
+    let sandbox = Sandbox::new();
+    let rule = draft(&sandbox, &(uploads(30) + "deployed\n"));
+    assert_has(&rule, &["uploaded part {int} of {int} to shelf-{int} ({duration})"]);
+    let other = uploads(70) + "deployed\n";
+    assert_has(&shrink(&sandbox, &other), &["[squeeze 1-70: uploaded lines]\ndeployed"]);
+    assert_has(&sandbox.apply(&[], &other), &["[squeeze 1-70: uploaded lines]"]);
+}
+
+#[test]
+fn trouble_is_never_noise_however_common() {
+    let trouble = lines(40, |n| format!("ERROR: shelf {n} is full"))
+        + &lines(9, |n| format!("    held by job {n} since noon"))
+        + &lines(40, |n| format!("warning: part {n} is stale"));
+    let sandbox = Sandbox::new();
+    assert_has(&draft(&sandbox, &(uploads(20) + &trouble)), &["class = \"error\""]);
+    assert_has(&shrink(&sandbox, &(uploads(20) + &trouble)), &["[squeeze 1-20", &trouble]);
+}
+
+#[test]
+fn an_unusual_outcome_stays() {
+    for (usual, unusual) in [("200", "503"), ("stored", "bounced")] {
+        let outcome = |count, end| lines(count, |n| format!("sent parcel p{n} to the depot {end}"));
+        let (sandbox, rare) = (Sandbox::new(), outcome(8, unusual));
+        let sample = outcome(50, usual) + &rare + "done\n";
+        draft(&sandbox, &sample);
+        assert_has(&shrink(&sandbox, &sample), &["[squeeze 1-50", &rare]);
+    }
+}
+
+#[test]
+fn a_template_that_would_take_an_error_is_not_drafted() {
+    let names = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "FAILED"];
+    let states = names.map(|it| format!("state of the shelf {it}\n")).concat();
+    let rule = draft(&Sandbox::new(), &(uploads(30) + &states));
+    assert!(!rule.contains("shelf {word}"), "{rule}");
+}
+
+#[test]
+fn secrets_are_masked_in_the_draft() {
+    let sample =
+        format!("using {}\n", token()) + &lines(30, |n| format!("sent part {n} with {}", token()));
+    let rule = draft(&Sandbox::new(), &(sample + "done\n"));
+    assert!(rule.contains(MASKED_TOKEN) && !rule.contains(&token()), "{rule}");
+}
+
+#[test]
+fn the_samples_punctuation_stays_text() {
+    let sample = lines(30, |n| format!(r#"/in/ packed {{"a\b"}} ''' """ «{n}» {{int}} /out/"#));
+    let sandbox = Sandbox::new();
+    draft(&sandbox, &format!("{sample}done\n"));
+    assert_has(&shrink(&sandbox, &(sample + "done\n")), &["[squeeze 1-30"]);
+}
+
+#[test]
+fn a_sample_gives_one_draft_however_it_was_saved() {
+    let (sandbox, clean) = (Sandbox::new(), uploads(30) + "deployed\n");
+    let saved = format!("\u{feff}{}", clean.trim_end().replace('\n', "\x1b[0m\r\n"));
+    let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for sample in [saved.as_bytes(), &utf16] {
+        assert_eq!(sandbox.run(&NEW, sample).text(), sandbox.run(&NEW, &clean).text());
+    }
+}
+
+#[test]
+fn what_cannot_be_drafted_is_refused_with_the_cause() {
+    let sandbox = Sandbox::new();
+    for sample in [String::new(), uploads(3), lines(50, |n| format!("{n} {}", n * n))] {
+        sandbox.run(&NEW, sample).assert_fails(2, "found nothing to drop");
+    }
+    sandbox.run(&NEW, "a b\n".repeat(2 << 20)).assert_fails(2, "4 MiB at most");
+    sandbox.run(&["rules", "new", "cargo-test"], uploads(30)).assert_fails(2, "built-in");
+    sandbox.run(&["rules", "new", "deploy.log"], "").assert_fails(2, "name comes before");
+}
+
+#[test]
+fn a_file_is_never_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine/shipit.toml", "# my edits");
+    sandbox
+        .run(&[&NEW[..], &["--out", "mine"]].concat(), uploads(30))
+        .assert_fails(2, "cannot write");
+    assert_eq!(fs::read_to_string(sandbox.path("mine/shipit.toml")).unwrap(), "# my edits");
+}
