@@ -19,6 +19,7 @@ mod generate;
 mod grammar;
 mod interpret;
 mod pattern;
+mod schema;
 mod source;
 mod syntax;
 mod template;
@@ -28,5 +29,6 @@ pub use check::{Checked, check};
 pub use diagnostic::{Code, Diagnostic, Errors};
 #[cfg(feature = "generate")]
 pub use generate::{Generated, generate};
+pub use schema::schema;
 pub use source::{MAX_FILE_SIZE, ReadError, read_sources};
 pub use syntax::{RuleFile, Test, parse};

@@ -1,8 +1,13 @@
 //! The first stage: a rule file's TOML as typed values that remember where they stand.
+//!
+//! These types also make the JSON Schema. [`Spanned`] has none, so a field with one says in
+//! `#[schemars(with)]` what it wraps. After a change, run `squeeze rules schema` into
+//! `docs/rule.schema.json`.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use squeeze_ruleset::{Class, Kind, Layout, Role, SourceFile};
@@ -21,27 +26,40 @@ pub(crate) type Text = Spanned<String>;
 pub(crate) struct Patterns(pub Vec<Text>);
 
 /// The syntax of one rule file.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct RuleFile {
+    /// The version of the rule language: 1.
     #[serde(rename = "format")]
     _format: Option<u32>,
+    /// The rule's name: lower-case letters, digits and hyphens.
+    #[schemars(with = "String")]
     pub(crate) id: Text,
     /// What the rule keeps and drops, in a sentence.
     pub about: String,
+    /// The commands that select the rule, such as `cargo test`.
     #[serde(default)]
     pub(crate) commands: Patterns,
+    /// The kind of output that the tool prints.
     pub(crate) output: Option<Kind>,
+    /// Lines that give the tool away.
     #[serde(default)]
     pub(crate) detect: Patterns,
+    /// Ids of rules that apply whenever this one does.
     #[serde(default, rename = "use")]
     pub(crate) uses: Patterns,
+    /// The file's own holes, as regular expressions.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub(crate) holes: BTreeMap<String, Text>,
+    /// PEG productions, in pest's syntax.
+    #[schemars(with = "Option<String>")]
     pub(crate) grammar: Option<Text>,
     #[serde(default)]
+    #[schemars(with = "Vec<Line>")]
     pub(crate) line: Vec<Spanned<Line>>,
     #[serde(default)]
+    #[schemars(with = "Vec<Block>")]
     pub(crate) block: Vec<Spanned<Block>>,
     #[serde(default)]
     pub(crate) signal: Vec<Signal>,
@@ -55,57 +73,75 @@ pub struct RuleFile {
     pub(crate) secret: Vec<Secret>,
     #[serde(default)]
     pub(crate) program: Vec<Program>,
+    #[schemars(with = "Option<Ranker>")]
     pub(crate) ranker: Option<Spanned<Ranker>>,
     /// The inline tests.
     #[serde(default, rename = "test")]
+    #[schemars(with = "Vec<Test>")]
     pub tests: Vec<Spanned<Test>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Line {
+    /// Templates, or regular expressions between slashes.
     #[serde(rename = "match")]
     pub patterns: Patterns,
     pub class: Class,
+    /// What a marker calls these lines. Required for `noise` and `progress`.
+    #[schemars(with = "Option<String>")]
     pub label: Option<Text>,
+    /// Whether such a line gives the tool away.
     #[serde(default)]
     pub detect: bool,
+    /// The production of `grammar` that takes the line apart.
+    #[schemars(with = "Option<String>")]
     pub parse: Option<Text>,
+    #[schemars(with = "Option<Layout>")]
     pub layout: Option<Spanned<Layout>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Block {
+    /// Patterns for the first line.
     pub start: Patterns,
+    /// Patterns for the first line after the block.
     #[serde(default)]
     pub until: Patterns,
+    /// Patterns for the block's last line.
     #[serde(default)]
     pub end: Patterns,
+    /// Patterns for the lines that continue it.
     #[serde(default, rename = "while")]
     pub continues: Patterns,
     pub class: Class,
     pub start_class: Option<Class>,
     pub end_class: Option<Class>,
+    #[schemars(with = "Option<String>")]
     pub label: Option<Text>,
     #[serde(default)]
     pub detect: bool,
     pub max_lines: Option<usize>,
+    /// Lines that apply only inside the block.
     #[serde(default)]
+    #[schemars(with = "Vec<Line>")]
     pub line: Vec<Spanned<Line>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Signal {
+    #[schemars(with = "String")]
     pub name: Text,
     #[serde(rename = "match")]
     pub patterns: Patterns,
+    #[schemars(with = "Option<Class>")]
     pub class: Option<Spanned<Class>>,
     pub suggests: Option<Kind>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Prefix {
     pub regex: Patterns,
@@ -113,18 +149,20 @@ pub(crate) struct Prefix {
     pub shown: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Variable {
+    #[schemars(with = "String")]
     pub name: Text,
     pub regex: Patterns,
     #[serde(default)]
     pub constant: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Secret {
+    #[schemars(with = "String")]
     pub id: Text,
     pub keywords: Patterns,
     #[serde(default)]
@@ -136,10 +174,11 @@ pub(crate) struct Secret {
     pub after: Patterns,
     #[serde(default)]
     pub except: Patterns,
+    #[schemars(with = "Option<f32>")]
     pub entropy: Option<Spanned<f32>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Program {
     pub commands: Patterns,
@@ -150,13 +189,14 @@ pub(crate) struct Program {
     pub operands: usize,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Ranker {
+    #[schemars(with = "Vec<Tree>")]
     pub trees: Vec<Spanned<Tree>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tree {
     pub above: Vec<(String, u8)>,
@@ -164,7 +204,7 @@ pub(crate) struct Tree {
 }
 
 /// An inline test: some output, and what must be true of it once shrunk.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Test {
     /// The name of one of squeeze's own captures.
@@ -272,6 +312,7 @@ fn repair(message: &str) -> &'static str {
         ("expected a sequence", "put the value in a list: `[...]`"),
         ("at least one string", "add a string, or remove the key"),
         ("expected a string", "put the text in quotes"),
+        ("expected u", "write a whole number, without quotes"),
         ("expected a boolean", "write `true` or `false`"),
         ("invalid basic string", "close the string on the line where it starts"),
         ("invalid literal string", "close the string on the line where it starts"),

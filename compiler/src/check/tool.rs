@@ -108,9 +108,12 @@ impl Tool<'_> {
             return None;
         };
         let text = label.get_ref();
-        let is_plain = |c: char| c.is_alphanumeric() || " -'./".contains(c);
+        // Accents may be saved apart from their letters, and then are not alphanumeric.
+        let is_accent = |c: char| !c.is_ascii() && unicode_ident::is_xid_continue(c);
+        let is_plain = |c: char| c.is_alphanumeric() || is_accent(c) || " -'./".contains(c);
         if text.trim().is_empty() || text.len() > MAX_LABEL || !text.chars().all(is_plain) {
-            let help = format!("use a few plain words, {MAX_LABEL} bytes at most");
+            let help =
+                format!("use letters, digits, plain spaces and -'./, {MAX_LABEL} bytes at most");
             self.conflict(label, "this label does not fit in a marker", &help);
         }
         Some(self.labels.iter().position(|it| it == text).unwrap_or_else(|| {

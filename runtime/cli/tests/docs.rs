@@ -71,6 +71,14 @@ fn the_settings_page_has_valid_examples_and_every_key() {
     }
 }
 
+#[test]
+fn the_committed_schema_is_the_generated_one() {
+    let generated = squeeze(&TempDir::new().unwrap(), &["rules", "schema"]);
+    let [committed, generated]: [serde_json::Value; 2] =
+        [page("rule.schema.json"), generated].map(|it| serde_json::from_str(&it).unwrap());
+    assert!(committed == generated, "run `squeeze rules schema > docs/rule.schema.json`");
+}
+
 /// Whether `printed` is `shown`, in which `…` stands for any text.
 fn is_shown_as(printed: &str, shown: &str) -> bool {
     let mut parts = shown.split('…');

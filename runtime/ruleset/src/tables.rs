@@ -1,12 +1,13 @@
 //! The data of compiled rules. Patterns are not here: tables refer to matchers by index.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// An index into a library's matchers.
 pub type MatcherId = usize;
 
 /// What a line is, and so what may be done with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Class {
     /// Left out whatever the budget.
@@ -63,7 +64,9 @@ impl Class {
 }
 
 /// What a whole output is. Later variants must be handled with more care than earlier ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// Logs, and the output of builds and tests.
@@ -95,7 +98,7 @@ impl Kind {
 }
 
 /// A way to print a line in fewer tokens without dropping a field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Layout {
     /// Neighbouring lines with one `heading` field print it once, above their `body` fields.
@@ -261,7 +264,7 @@ pub struct Variable {
 }
 
 /// What a program does on a command line, apart from printing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// Runs the command that follows it.

@@ -57,7 +57,7 @@ pub(crate) fn apply(settings: &mut Settings, path: &Path, text: &str, by: Author
     if let Some((name, format)) = table.remove_entry("format") {
         ensure!(
             format.as_integer() == Some(FORMAT),
-            "{}: this squeeze reads settings of `format = {FORMAT}`; a later one needs an upgrade",
+            "{}: this squeeze reads settings of `format = {FORMAT}`, not `format = {format}`",
             at(name.span().start)
         );
     }

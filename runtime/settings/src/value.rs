@@ -75,6 +75,7 @@ impl Value for Fidelity {
 
 impl Value for ByteSize {
     fn from_text(text: &str) -> Result<Self, String> {
+        let text: String = text.split_whitespace().collect();
         text.parse().map_err(|_| r#"give a size, such as 2000, "4 KiB" or "1 GB""#.to_owned())
     }
 

@@ -112,3 +112,12 @@ fn explain_can_be_brief_and_quotes_the_patterns() {
     let unmatched = sandbox.run(&["rules", "explain", "--unmatched"], log()).text();
     assert!(unmatched.contains("| deployed") && !unmatched.contains("| uploaded"), "{unmatched}");
 }
+
+#[test]
+fn a_label_may_have_accents_however_they_are_composed() {
+    for label in ["envoy\u{e9}s", "envoye\u{301}s"] {
+        let sandbox =
+            with_rule("home/rules/a.toml", &RULE.replace("\"uploads\"", &format!("'{label}'")));
+        assert_has(&sandbox.apply(&[], log()), &[&format!("[squeeze 1-50: {label}]")]);
+    }
+}

@@ -100,7 +100,7 @@ fn controls_turn_off_shrinking_and_never_masking() {
     let (output, masked) = (log() + &token(), log() + MASKED_TOKEN);
     for (settings, command) in [
         ("disabled = true\nbudget = 64", "cargo test"),
-        ("min_size = '4 KiB'", "cargo test"),
+        ("min_size = '4\u{a0}KiB'", "cargo test"),
         ("", "cargo test # squeeze:skip"),
         ("", "bash -lc 'cargo test #squeeze:skip'"),
     ] {

@@ -28,6 +28,8 @@ pub enum Rules {
     New(new::New),
     /// Admit this project's .squeeze/rules and .squeeze.toml, until they change
     Trust(trust::Trust),
+    /// Print the JSON Schema of a rule file, for editors
+    Schema,
 }
 
 impl Rules {
@@ -39,6 +41,7 @@ impl Rules {
             Self::Explain(explain) => explain.run(out)?,
             Self::New(new) => new.run(out)?,
             Self::Trust(trust) => trust.run(out)?,
+            Self::Schema => writeln!(out, "{:#}", squeeze_compiler::schema().as_value())?,
         }
         Ok(Verdict::Passed)
     }
