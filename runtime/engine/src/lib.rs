@@ -37,6 +37,7 @@ mod read;
 mod render;
 mod spool;
 mod store;
+pub mod templates;
 mod tokens;
 
 pub use decode::decode;

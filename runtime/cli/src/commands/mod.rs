@@ -7,6 +7,7 @@ mod eval;
 mod expand;
 mod redact;
 mod rules;
+mod templates;
 mod train;
 
 use std::io::Write;
@@ -28,6 +29,8 @@ pub enum Command {
     Expand(expand::Expand),
     /// Mask secrets, and change nothing else
     Redact(redact::Redact),
+    /// List a log's templates, with counts and a sample
+    Templates(templates::Templates),
     /// List, check and test rules
     #[command(subcommand)]
     Rules(rules::Rules),
@@ -49,6 +52,7 @@ impl Command {
             Self::Expand(expand) => expand.run(out)?,
             Self::Redact(redact) => redact.run(out)?,
             Self::Config(config) => config.run(out)?,
+            Self::Templates(templates) => templates.run(out)?,
             Self::Train(train) => train.run(out)?,
             Self::Rules(rules) => return rules.run(out),
             Self::Eval(eval) => return eval.run(out),

@@ -9,4 +9,5 @@ mod sandbox;
 mod settings;
 mod shrinking;
 mod store;
+mod templates;
 mod trust;

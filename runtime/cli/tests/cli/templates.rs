@@ -1,0 +1,116 @@
+//! `squeeze templates`.
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+fn mined(log: impl AsRef<[u8]>) -> Value {
+    serde_json::from_str(&Sandbox::new().run(&["templates", "--json"], log).text()).unwrap()
+}
+
+fn ids(lines: &[&str]) -> Vec<u64> {
+    serde_json::from_value(mined(lines.join("\n"))["lines"].take()).unwrap()
+}
+
+/// A different word without digits for each number.
+fn word(number: usize) -> String {
+    number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'q')).collect()
+}
+
+#[test]
+fn templates_are_listed_by_count_with_a_sample() {
+    let log = "cache is cold\nsent 12 KB to 10.0.0.1:80\n\nsent 512 B to 10.0.0.2:443\n";
+    assert_eq!(
+        Sandbox::new().run(&["templates"], log).text(),
+        "2  sent <*> to <*>\n     line 2: sent 12 KB to 10.0.0.1:80\n1  cache is cold\n1  (blank)\n"
+    );
+    assert_eq!(mined(""), serde_json::json!({"lines": [], "templates": []}));
+}
+
+#[test]
+fn names_vary_and_a_shared_header_joins_nothing() {
+    let messages = [
+        "lease given to alice now",
+        "lease given to bob now",
+        "disk is full",
+        "lease given to carol now",
+        "fan is slow",
+        "lease given to dave now",
+    ];
+    assert_eq!(ids(&messages), [0, 0, 1, 0, 2, 0]);
+    let header = |day| format!("Mar {day} 10:00:0{day} INFO [main] app.core.Server on the edge:");
+    let lines: Vec<_> = (1..).zip(messages).map(|(n, it)| format!("{} {it}", header(n))).collect();
+    assert_eq!(ids(&lines.iter().map(String::as_str).collect::<Vec<_>>()), [0, 0, 1, 0, 2, 0]);
+}
+
+#[test]
+fn outcomes_and_severities_never_share_a_template() {
+    for [one, alike, other] in [
+        ["GET /a 200", "GET /b?c=404 204", "GET /a 500"],
+        [
+            r#""GET /a HTTP/1.1" 200 12"#,
+            r#""GET /b HTTP/1.1" 200 450"#,
+            r#""GET /a HTTP/1.1" 503 12"#,
+        ],
+        ["done status=200 len=404", "done status=201 len=0", "done status=404 len=1"],
+        ["lint found 3 errors", "lint found 500 errors", "lint found 0 errors"],
+        ["Failures: 2", "Failures: 1", "Failures: 0"],
+        ["job exited with code 1", "job exited with code 137", "job exited with code 0"],
+        ["10:01 INFO sync of a1", "10:02 INFO sync of b2", "10:03 ERROR sync of c3"],
+        ["I0102 10:01 sync of a1", "I0103 10:02 sync of b2", "E0103 10:03 sync of c3"],
+        ["sync result=ok id=a", "sync result=ok id=b", "sync result=failed id=a"],
+    ] {
+        assert_eq!(ids(&[one, alike, other]), [0, 0, 1], "{other}");
+    }
+    let crowd =
+        ["alpha", "beta", "gamma", "delta", "7", "failed"].map(|it| format!("the job is {it}"));
+    assert_eq!(ids(&crowd.each_ref().map(String::as_str)), [0, 0, 0, 0, 0, 1]);
+}
+
+#[test]
+fn secrets_are_masked() {
+    let secret = ["ghp", "R4nd0mT0k3nV4lu3Abcd3fGh1jKlMn0pQr5t"].join("_");
+    let printed = mined(format!("login with GITHUB_TOKEN={secret}\n")).to_string();
+    assert!(printed.contains("[REDACTED:") && !printed.contains(&secret[4..]), "{printed}");
+}
+
+#[test]
+fn a_file_as_users_save_it_gives_the_same_result() {
+    let clean = "took 3 ms\n\ntook 4 ms\nend\n";
+    let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let variants: [Vec<u8>; 5] = [
+        utf16,
+        clean.replace('\n', "\r\n").into(),
+        format!("\u{feff}{clean}").into(),
+        clean.replace("took", "\x1b[32mtook\x1b[0m").into(),
+        clean.trim_end().into(),
+    ];
+    variants.iter().for_each(|variant| assert_eq!(mined(variant), mined(clean)));
+}
+
+#[test]
+fn a_declared_template_comes_first() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own/a.toml", "id = 'a'\nabout = 'A.'\ntemplates = ['hello {text}']\n");
+    let listed = sandbox.run(&["templates", "--rules", "own"], "hello you\nhello all of you\n");
+    assert_eq!(listed.text(), "2  hello {text}\n     line 1: hello you\n");
+}
+
+#[test]
+fn a_huge_line_is_one_line() {
+    assert_eq!(ids(&["a 1", &"long words ".repeat(20_000), "a 2"]), [0, 1, 0]);
+}
+
+#[test]
+fn past_the_table_size_rare_lines_are_pooled_by_outcome() {
+    let pair = |n| format!("beat {n}\n{0} {0}\n", word(n));
+    let log: String = (0..40_000).map(pair).collect();
+    let (early, late) = log.split_at(log.find("beat 12000\n").unwrap());
+    let mined = mined(format!("{early}ERROR lost\n{late}"));
+    let (lines, templates) = (mined["lines"].as_array().unwrap(), &mined["templates"]);
+    assert!(lines.len() == 80_001 && templates.as_array().unwrap().len() <= 16_384);
+    assert_eq!(templates[0]["count"], 40_000);
+    assert_eq!(lines.iter().filter(|it| **it == 0).count(), 40_000);
+    let error = &templates[lines[24_000].as_u64().unwrap() as usize];
+    assert_eq!((&error["sample"], &error["count"]), (&"ERROR lost".into(), &1.into()));
+}
