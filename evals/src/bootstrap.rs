@@ -21,11 +21,19 @@ pub struct Estimate {
 /// Estimates the mean of values, each given with its group. The same values always give the same
 /// interval. `None` if there are none.
 pub fn estimate<'a>(values: impl IntoIterator<Item = (&'a str, f64)>) -> Option<Estimate> {
-    let mut groups = BTreeMap::<&str, (f64, usize)>::new();
-    for (group, value) in values {
-        let (sum, cases) = groups.entry(group).or_default();
-        *sum += value;
-        *cases += 1;
+    estimate_weighted(values.into_iter().map(|(group, value)| (group, value, 1)))
+}
+
+/// As [`estimate`], with a weight for each value.
+pub fn estimate_weighted<'a>(
+    values: impl IntoIterator<Item = (&'a str, f64, usize)>,
+) -> Option<Estimate> {
+    let (mut groups, mut cases) = (BTreeMap::<&str, (f64, usize)>::new(), 0);
+    for (group, value, weight) in values.into_iter().filter(|it| it.2 > 0) {
+        let (sum, weights) = groups.entry(group).or_default();
+        *sum += value * weight as f64;
+        *weights += weight;
+        cases += 1;
     }
     let groups: Vec<(f64, usize)> = groups.into_values().collect();
     let interval = (groups.len() > 1).then(|| {
@@ -37,11 +45,10 @@ pub fn estimate<'a>(values: impl IntoIterator<Item = (&'a str, f64)>) -> Option<
         means.sort_by(f64::total_cmp);
         [means[RESAMPLES / 40], means[RESAMPLES - 1 - RESAMPLES / 40]]
     });
-    let cases = groups.iter().map(|it| it.1).sum();
     (cases > 0).then(|| Estimate { mean: pooled_mean(groups.into_iter()), interval, cases })
 }
 
 fn pooled_mean(groups: impl Iterator<Item = (f64, usize)>) -> f64 {
-    let (sum, cases) = groups.fold((0.0, 0), |total, it| (total.0 + it.0, total.1 + it.1));
-    sum / cases as f64
+    let (sum, weights) = groups.fold((0.0, 0), |total, it| (total.0 + it.0, total.1 + it.1));
+    sum / weights as f64
 }

@@ -2,6 +2,8 @@
 
 mod attribution;
 pub mod bootstrap;
+pub mod catalogue;
+pub mod conversations;
 pub mod corpus;
 mod excerpt;
 pub mod locations;

@@ -1,6 +1,8 @@
 //! Finding suites, and choosing how each is scored.
 
+mod coverage;
 mod labelled;
+mod loghub;
 mod trial;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +17,7 @@ use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
 
 /// Public corpora whose records are not cases, and that nothing scores.
-const OTHER_SHAPES: [&str; 3] = ["conversations", "loghub", "swe-issues"];
+const OTHER_SHAPES: [&str; 1] = ["swe-issues"];
 
 /// How suites are scored.
 #[derive(Clone, Copy)]
@@ -35,6 +37,10 @@ pub enum Source {
     Captures,
     /// A name, and a file of cases.
     Cases(String, PathBuf),
+    /// A file of logs with the template of each line.
+    Loghub(PathBuf),
+    /// A file of conversations, for how much of their shell output the rules understand.
+    Coverage(PathBuf),
 }
 
 /// The suites to score.
@@ -53,13 +59,19 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
         let files = files_in(folder)?;
         ensure!(!files.is_empty(), "there is no *.jsonl or *.jsonl.zst in {}", folder.display());
         for (name, path) in files {
-            if sources.iter().any(|it| it.name() == name) {
-                bail!("{}: there is another suite called `{name}`", path.display());
-            } else if OTHER_SHAPES.contains(&name.as_str()) {
+            if OTHER_SHAPES.contains(&name.as_str()) {
                 left_out.push(name);
-            } else {
-                sources.push(Source::Cases(name, path));
+                continue;
             }
+            let source = match name.as_str() {
+                "loghub" => Source::Loghub(path.clone()),
+                "conversations" => Source::Coverage(path.clone()),
+                _ => Source::Cases(name, path.clone()),
+            };
+            if sources.iter().any(|it| it.name() == source.name()) {
+                bail!("{}: there is another suite called `{}`", path.display(), source.name());
+            }
+            sources.push(source);
         }
     }
     let known: Vec<&str> = sources.iter().map(Source::name).collect();
@@ -80,6 +92,8 @@ impl Source {
         match self {
             Self::Captures => "captures",
             Self::Cases(name, _) => name,
+            Self::Loghub(_) => "loghub",
+            Self::Coverage(_) => "coverage",
         }
     }
 
@@ -88,6 +102,8 @@ impl Source {
         match self {
             // The rules were written from the captures, so none of them is held out.
             Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
+            Self::Loghub(path) => loghub::score(path, settings.rules),
+            Self::Coverage(path) => coverage::score(path, settings.rules),
             Self::Cases(name, path) => {
                 let suite = Suite::read(name, path)?;
                 ensure!(!suite.cases.is_empty(), "there is no case in {}", path.display());

@@ -191,3 +191,39 @@ fn fetch_refuses_an_unknown_corpus_or_a_bad_mirror() {
     folder.run("corpora fetch mine --mirror nonsense").refused("no corpus `mine`");
     folder.run("corpora fetch loghub --mirror nonsense").refused("cannot fetch nonsense/loghub");
 }
+
+#[test]
+fn loghub_scores_exact_groups() {
+    let folder = Folder::new();
+    let log = r#"{"id": "Toy", "text": "up 1\nup 2\ndown 1\ndown 2", "events": ["a", "a", "b", "c"],
+        "messages": ["up 1", "up 2", "down 1", "down 2"]}"#;
+    folder.write("sets/loghub.jsonl", &log.replace('\n', ""));
+    let json = folder.run("eval loghub --corpora sets --json").json();
+    assert_eq!(json["suites"][0]["scores"][0]["all"]["mean"], 0.5);
+    folder.write("sets/loghub.jsonl", &log.replace('\n', "").replace(r#", "c""#, ""));
+    folder.run("eval loghub --corpora sets").refused("4 lines for 3 events");
+}
+
+#[test]
+fn coverage_is_by_tokens_and_counts_no_catch_all() {
+    let folder = Folder::new();
+    let rule = "id = 'toy'\nabout = 'A toy.'\ncommands = ['toy']\n\
+        [[line]]\nmatch = 'one'\nclass = 'info'\n[[line]]\nmatch = '/./'\nclass = 'info'\n";
+    folder.write("own/toy.toml", rule);
+    let conversation = |command: &str, output: &str| {
+        let step =
+            serde_json::json!({"tool": "sh", "input": {"command": command}, "output": output});
+        serde_json::json!({"id": command, "group": "g", "steps": [step]}).to_string() + "\n"
+    };
+    let conversations = [
+        conversation("toy a", "<returncode>0</returncode>\n<output>\none\n</output>"),
+        conversation("toy b", "two\ntwo\ntwo\n"),
+        conversation("cat a", "two\n"),
+        conversation("grep two a", "two\n"),
+        conversation("python -c 'print(2)'", "two\n"),
+    ];
+    folder.write("sets/conversations.jsonl", &conversations.concat());
+    let json = folder.run("eval coverage --corpora sets --rules own --json").json();
+    let score = &json["suites"][0]["scores"][0];
+    assert_eq!((&score["metric"], &score["all"]["mean"]), (&"tools: covered".into(), &0.25.into()));
+}

@@ -17,7 +17,7 @@ use crate::{home, say};
 
 #[derive(clap::Args)]
 pub struct Eval {
-    /// `captures`, or a corpus file's name without its endings [default: all]
+    /// `captures`, `coverage`, or a corpus file's name without its endings [default: all]
     #[arg(value_name = "SUITE")]
     suites: Vec<String>,
     /// A folder of *.jsonl or *.jsonl.zst files [default: what `squeeze corpora fetch` got]

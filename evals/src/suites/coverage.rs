@@ -1,0 +1,148 @@
+//! How much of agents' shell output, by tokens, the tools' rules understand.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use regex::Regex;
+use squeeze_engine::{Engine, MemoryStore, Options, count_tokens};
+use squeeze_ruleset::{Effect, RuleId, RuleSet};
+
+use crate::bootstrap::estimate_weighted;
+use crate::conversations::{self, Conversation};
+use crate::corpus::is_held_out;
+use crate::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
+
+/// What a command is run for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Tool,
+    Read,
+    Search,
+    Script,
+}
+
+/// Per purpose: the share of its tokens that is covered, and how many it has in a conversation.
+const METRICS: [(Metric, Metric); 4] = [
+    (Metric::new("tools: covered", Role::Share), Metric::new("tools: tokens", Role::Count)),
+    (
+        Metric::new("file reads: covered", Role::Share),
+        Metric::new("file reads: tokens", Role::Count),
+    ),
+    (Metric::new("searches: covered", Role::Share), Metric::new("searches: tokens", Role::Count)),
+    (
+        Metric::new("own scripts: covered", Role::Share),
+        Metric::new("own scripts: tokens", Role::Count),
+    ),
+];
+
+const READ_RULES: [&str; 3] = ["file-read", "lock-file", "generated-file"];
+const SEARCH_RULES: [&str; 2] = ["search", "listing"];
+/// Rules that a command selects whatever it is for.
+const NEUTRAL_RULES: [&str; 5] =
+    ["shell", "shell-errors", "python-traceback", "python-warnings", "node-stack"];
+
+/// An interpreter that is given its program inline, or in a scratch file.
+static OWN_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
+    let program = r"-[ce]\s|-\s|<<|/tmp/\S+\.\w+|(\./)?(test_|repro|debug|check|verify)\w*\.py";
+    Regex::new(&format!(r"\b(python[0-9.]*|node|ruby|perl)( +-[uBI]| +-[WX] ?\S+)* *({program})"))
+        .expect("a fixed pattern")
+});
+
+/// Lines that no tool prints. A pattern that takes one of them would take anything.
+const NONSENSE: [&str; 4] =
+    ["qzx vbn wrt plk", "    qzx vbn wrt plk", "Qzx vbn, wrt plk?", "qzxvbn"];
+
+pub(super) fn score(path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
+    let (conversations, catch_alls) = (conversations::read(path)?, catch_alls(rules));
+    let cases = conversations.par_iter().map(|it| score_conversation(it, rules, &catch_alls));
+    let mut suite = SuiteResult::new("coverage", cases.collect::<Result<_>>()?);
+    // A share is of all tokens, so a long conversation counts for more than a short one.
+    for score in &mut suite.scores {
+        let Some(&(covered, tokens)) = METRICS.iter().find(|it| it.0 == score.metric) else {
+            continue;
+        };
+        let over = |only_held_out: bool| {
+            let cases = suite.cases.iter().filter(|case| case.is_held_out || !only_held_out);
+            estimate_weighted(cases.filter_map(|it| {
+                Some((&*it.group, it.value(SUBJECT, covered)?, it.value(SUBJECT, tokens)? as usize))
+            }))
+        };
+        (score.all, score.held_out) = (over(false), over(true));
+    }
+    Ok(suite)
+}
+
+fn score_conversation(
+    conversation: &Conversation,
+    rules: &RuleSet,
+    catch_alls: &BTreeSet<(RuleId, usize)>,
+) -> Result<CaseResult> {
+    let store = MemoryStore::default();
+    let (mut covered, mut all) = ([0; METRICS.len()], [0; METRICS.len()]);
+    for step in &conversation.steps {
+        let Some(command) = step.command() else { continue };
+        let options = Options { command: Some(command.to_owned()), ..Options::default() };
+        let explanation =
+            Engine::new(rules, &store).explain(step.printed().as_bytes(), &options)?;
+        let purpose = purpose_of(rules, command, &explanation.selected) as usize;
+        for line in explanation.lines.iter().filter(|it| !it.text.trim_ascii().is_empty()) {
+            let tokens = count_tokens(&line.text) + 1;
+            all[purpose] += tokens;
+            if line.pattern.is_some_and(|pattern| !catch_alls.contains(&pattern)) {
+                covered[purpose] += tokens;
+            }
+        }
+    }
+    let mut case = CaseResult {
+        id: conversation.id.clone(),
+        group: conversation.group.clone(),
+        is_held_out: is_held_out(&conversation.group),
+        ..CaseResult::default()
+    };
+    for (purpose, (share, tokens)) in METRICS.into_iter().enumerate() {
+        let (covered, all) = (covered[purpose] as f64, all[purpose] as f64);
+        case.record(SUBJECT, share, (all > 0.0).then(|| covered / all));
+        case.record(SUBJECT, tokens, all);
+    }
+    Ok(case)
+}
+
+/// A command line that also runs a known tool, or runs nothing known, counts against the tools.
+fn purpose_of(rules: &RuleSet, command: &str, selected: &[RuleId]) -> Purpose {
+    let names = || selected.iter().map(|&id| rules.rule(id).rule.id.as_str());
+    let is_tool = |name| {
+        ![&READ_RULES[..], &SEARCH_RULES, &NEUTRAL_RULES].iter().any(|it| it.contains(&name))
+    };
+    if names().any(is_tool) {
+        Purpose::Tool
+    } else if OWN_SCRIPT.is_match(command) {
+        Purpose::Script
+    } else if names().any(|name| READ_RULES.contains(&name)) {
+        Purpose::Read
+    } else if names().any(|name| SEARCH_RULES.contains(&name)) {
+        Purpose::Search
+    } else {
+        Purpose::Tool
+    }
+}
+
+/// The rule and line of each pattern outside a block that takes nonsense, and of the blocks that
+/// such patterns open.
+fn catch_alls(rules: &RuleSet) -> BTreeSet<(RuleId, usize)> {
+    let mut found = BTreeSet::new();
+    for rule in rules.rules() {
+        let Some(scope) = &rule.rule.scope else { continue };
+        for pattern in NONSENSE.iter().filter_map(|line| rule.winner(scope, line.as_bytes())) {
+            found.insert((rule.id, pattern.declared_at));
+            if let Effect::Open(block) = pattern.effect {
+                let block = &rule.rule.blocks[block];
+                let patterns = block.scope.patterns.iter().chain([&block.otherwise]);
+                found.extend(patterns.map(|it| (rule.id, it.declared_at)));
+            }
+        }
+    }
+    found
+}
