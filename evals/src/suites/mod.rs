@@ -3,6 +3,7 @@
 mod coverage;
 mod labelled;
 mod loghub;
+mod redaction;
 mod trial;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +36,8 @@ pub struct Settings<'a> {
 pub enum Source {
     /// The project's own captures.
     Captures,
+    /// Made-up secrets and look-alikes.
+    Redaction,
     /// A name, and a file of cases.
     Cases(String, PathBuf),
     /// A file of logs with the template of each line.
@@ -52,9 +55,9 @@ pub struct Selection {
     pub left_out: Vec<String>,
 }
 
-/// The suites called `names`, among the captures and the files of `folder`; without names, all.
+/// The suites called `names`, among the built-in ones and the files of `folder`; without names, all.
 pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
-    let (mut sources, mut left_out) = (vec![Source::Captures], Vec::new());
+    let (mut sources, mut left_out) = (vec![Source::Captures, Source::Redaction], Vec::new());
     if let Some(folder) = folder {
         let files = files_in(folder)?;
         ensure!(!files.is_empty(), "there is no *.jsonl or *.jsonl.zst in {}", folder.display());
@@ -91,6 +94,7 @@ impl Source {
     pub fn name(&self) -> &str {
         match self {
             Self::Captures => "captures",
+            Self::Redaction => redaction::NAME,
             Self::Cases(name, _) => name,
             Self::Loghub(_) => "loghub",
             Self::Coverage(_) => "coverage",
@@ -104,6 +108,7 @@ impl Source {
             Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
             Self::Loghub(path) => loghub::score(path, settings.rules),
             Self::Coverage(path) => coverage::score(path, settings.rules),
+            Self::Redaction => redaction::score(settings.rules),
             Self::Cases(name, path) => {
                 let suite = Suite::read(name, path)?;
                 ensure!(!suite.cases.is_empty(), "there is no case in {}", path.display());

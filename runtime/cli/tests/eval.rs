@@ -136,7 +136,7 @@ fn corpora_of_other_shapes_are_left_out_unless_named() {
     let folder = Folder::new();
     folder.write("sets/swe-issues.jsonl", "{}");
     let ran = folder.run("eval --corpora sets --json");
-    assert_eq!(ran.json()["suites"][1]["name"], "mine");
+    assert_eq!(ran.json()["suites"][2]["name"], "mine");
     assert!(ran.err.lines().count() == 1 && ran.err.contains("swe-issues"), "{}", ran.err);
     folder.run("eval swe-issues --corpora sets").refused("cannot score `swe-issues`");
 }
@@ -144,7 +144,9 @@ fn corpora_of_other_shapes_are_left_out_unless_named() {
 #[test]
 fn bad_corpora_are_refused() {
     let folder = Folder::new();
-    folder.run("eval yours --corpora sets").refused("no suite `yours`; there is captures, mine");
+    folder
+        .run("eval yours --corpora sets")
+        .refused("no suite `yours`; there is captures, redaction, mine");
     folder.run("eval --corpora nowhere").refused("cannot read nowhere");
     folder.run("eval --corpora .").refused("there is no *.jsonl");
     folder.write("sets/mine.jsonl", "");

@@ -17,7 +17,7 @@ use crate::{home, say};
 
 #[derive(clap::Args)]
 pub struct Eval {
-    /// `captures`, `coverage`, or a corpus file's name without its endings [default: all]
+    /// `captures`, `redaction`, `coverage`, or a corpus file's bare name [default: all]
     #[arg(value_name = "SUITE")]
     suites: Vec<String>,
     /// A folder of *.jsonl or *.jsonl.zst files [default: what `squeeze corpora fetch` got]
