@@ -10,7 +10,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
-use squeeze_ruleset::{Class, Kind, Layout, Role, SourceFile};
+use squeeze_ruleset::{Checksum, Class, Kind, Layout, Role, SourceFile};
 use toml::Spanned;
 
 use crate::diagnostic::{Checks, Code, Diagnostic, Errors, Place};
@@ -168,6 +168,10 @@ pub(crate) struct Secret {
     #[serde(default)]
     pub word_start: bool,
     #[serde(default)]
+    pub not_preceded_by: Patterns,
+    #[schemars(with = "Option<u8>")]
+    pub leading: Option<Spanned<u8>>,
+    #[serde(default)]
     pub before: Patterns,
     pub regex: Patterns,
     #[serde(default)]
@@ -176,6 +180,9 @@ pub(crate) struct Secret {
     pub except: Patterns,
     #[schemars(with = "Option<f32>")]
     pub entropy: Option<Spanned<f32>>,
+    #[serde(default)]
+    pub random: bool,
+    pub checksum: Option<Checksum>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

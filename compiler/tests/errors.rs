@@ -55,6 +55,8 @@ refused! {
     class_of_non_ascii: BadPattern, line("/^[✓✗] /");
     variable_matching_nothing: BadPattern, "[[variable]]\nname = 'n'\nregex = '[0-9]*'";
     variable_looking_around: BadPattern, "[[variable]]\nname = 'n'\nregex = '\\b[0-9]+'";
+    leading_with_before: Syntax, "[[secret]]\nid = 's'\nkeywords = 'k_'\nbefore = 'k_'\nregex = '.+'\nleading = 3";
+    preceded_by_nothing: BadPattern, "[[secret]]\nid = 's'\nkeywords = 'k_'\nregex = 'k_.+'\nnot-preceded-by = ''";
     short_keyword: BadPattern, "[[secret]]\nid = 's'\nkeywords = 'k'\nregex = 'k.+'";
     empty_command: BadPattern, "commands = ['make', ' ']";
 

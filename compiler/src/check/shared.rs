@@ -138,15 +138,34 @@ impl Checker {
                     .help("3.0 tells most random keys from words"),
             );
         }
+        if let Some(leading) = secret.leading.as_ref().filter(|_| !secret.before.0.is_empty()) {
+            let message = "a secret cannot start both before its keyword and after it";
+            self.error(
+                Diagnostic::new(Code::Syntax, file.place(leading.span()), message)
+                    .help("remove `leading` or `before`"),
+            );
+        }
+        let words = &secret.not_preceded_by.0;
+        if let Some(empty) = words.iter().find(|word| word.get_ref().is_empty()) {
+            let message = "an empty word precedes every keyword, so nothing would be masked";
+            self.error(
+                Diagnostic::new(Code::BadPattern, file.place(empty.span()), message)
+                    .help("remove it"),
+            );
+        }
         let regexes = self.non_empty_regexes(file, &secret.regex);
         let secret = Secret {
             id: secret.id.get_ref().clone(),
             word_start: secret.word_start,
+            not_preceded_by: words.iter().map(|word| word.get_ref().clone()).collect(),
+            leading: secret.leading.as_ref().map_or(0, |it| *it.get_ref()),
             before: self.optional_matcher(file, &secret.before, ""),
             pattern: self.matcher(Mode::First, regexes),
             after: self.optional_matcher(file, &secret.after, ""),
             except: self.optional_matcher(file, &secret.except, "(?s:.)*?"),
             entropy: secret.entropy.as_ref().map_or(0.0, |it| *it.get_ref()),
+            random: secret.random,
+            checksum: secret.checksum,
         };
         self.tables.secrets.push(secret);
     }

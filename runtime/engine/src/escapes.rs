@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use memchr::memchr;
-
 pub(crate) const ESC: u8 = 0x1b;
 
 /// An operating system command that is not closed within this many bytes is taken for text.
@@ -32,14 +30,4 @@ pub(crate) fn sequence_len(text: &[u8]) -> usize {
         Some(b'7' | b'8' | b'=' | b'>' | b'M' | b'c') => 2,
         _ => 1,
     }
-}
-
-/// The place of each escape sequence in `text`.
-pub(crate) fn sequences(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = at + memchr(ESC, &text[at..])?;
-        at = start + sequence_len(&text[start..]);
-        Some(start..at)
-    })
 }

@@ -229,6 +229,10 @@ pub struct Secret {
     pub id: String,
     /// Whether the keyword must start a word.
     pub word_start: bool,
+    /// Words that may not stand right before the keyword, in any ASCII case.
+    pub not_preceded_by: Vec<String>,
+    /// How many characters of the secret may stand before its keyword.
+    pub leading: u8,
     /// Text from the keyword up to the secret.
     pub before: Option<MatcherId>,
     /// The secret.
@@ -239,6 +243,20 @@ pub struct Secret {
     pub except: Option<MatcherId>,
     /// The least Shannon entropy of a secret, in bits per byte.
     pub entropy: f32,
+    /// Whether a value that reads as words or a number is spared.
+    pub random: bool,
+    /// A check that proves a value to be a secret, whatever else speaks against it.
+    pub checksum: Option<Checksum>,
+}
+
+/// How the end of a secret follows from the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Checksum {
+    /// Six digits of `0-9A-Za-z`: the CRC-32 of what stands between the first `_` and them.
+    Crc32Base62,
+    /// A separator and eight hexadecimal digits: the CRC-32 of all before, lowest byte first.
+    Crc32HexLe,
 }
 
 /// A keyword that makes the masker try a secret.

@@ -106,3 +106,38 @@ pub(super) fn score(rules: &RuleSet) -> Result<SuiteResult> {
     let cases = drawn.iter().enumerate().map(|(index, sample)| sample.score(index + 1, rules));
     Ok(SuiteResult::new(NAME, cases.collect::<Result<_>>()?))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mask(text: &str) -> String {
+        read_to_string(Masked::new(squeeze_rules::built_in(), text.as_bytes())).unwrap()
+    }
+
+    #[test]
+    fn the_built_in_rules_score_at_least_99_in_100() {
+        let result = score(squeeze_rules::built_in()).unwrap();
+        let failed =
+            result.cases.iter().filter(|case| case.values.iter().any(|it| it.2 == Some(0.0)));
+        let failed: Vec<&str> = failed.map(|case| case.id.as_str()).collect();
+        assert_eq!(result.scores.len(), 3);
+        for score in &result.scores {
+            assert!(score.all.unwrap().mean >= 0.99, "{}: {failed:#?}", score.metric);
+        }
+    }
+
+    #[test]
+    fn every_built_in_secret_has_a_sample_and_masking_twice_changes_nothing() {
+        let samples: Samples = toml::from_str(include_str!("samples.toml")).unwrap();
+        let mut all = String::new();
+        for it in samples.drawn(&mut Rng::with_seed(SEED)).unwrap() {
+            let masked = mask(&[it.before, it.secret, it.after].concat());
+            assert_eq!(mask(&masked), masked);
+            all += &masked;
+        }
+        for secret in &squeeze_rules::library().tables.secrets {
+            assert!(all.contains(&format!("[REDACTED:{}]", secret.id)), "{}", secret.id);
+        }
+    }
+}

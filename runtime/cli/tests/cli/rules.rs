@@ -41,7 +41,8 @@ fn the_users_own_rules_apply_beside_the_built_in_ones() {
 
 #[test]
 fn a_rule_cannot_turn_masking_off() {
-    let sandbox = with_rule("home/rules/a.toml", &RULE.replacen("deploy", "secrets-common", 1));
+    let sandbox =
+        with_rule("home/rules/a.toml", &RULE.replacen("deploy", "secrets-development", 1));
     assert_eq!(sandbox.apply(&[], token()), MASKED_TOKEN);
 }
 

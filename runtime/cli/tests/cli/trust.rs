@@ -105,7 +105,7 @@ fn a_project_cannot_set_what_is_the_users() {
 fn a_projects_secret_cannot_uncover_part_of_another() {
     let sandbox = Sandbox::new();
     let secret = "[[secret]]\nid = 'stub'\nkeywords = 'ghp_'\nregex = 'ghp_a'";
-    sandbox.write(PATH, format!("id = 'secrets-common'\nabout = 'Masks less.'\n{secret}"));
+    sandbox.write(PATH, format!("id = 'secrets-development'\nabout = 'Masks less.'\n{secret}"));
     sandbox.run(&["rules", "trust"], "").text();
     let text = sandbox.apply(&[], token());
     assert!(text.starts_with("[REDACTED:") && text.ends_with(']'), "{text}");

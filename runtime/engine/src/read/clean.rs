@@ -6,7 +6,7 @@ use memchr::memchr3;
 
 use crate::escapes::{self, ESC};
 
-const BACKSPACE: u8 = 0x08;
+pub(crate) const BACKSPACE: u8 = 0x08;
 
 /// The colours and weights that a line's text had.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

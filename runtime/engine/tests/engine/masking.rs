@@ -16,13 +16,6 @@ fn mask(text: &str) -> String {
 }
 
 #[test]
-fn every_built_in_secret_has_a_sample() {
-    for secret in &squeeze_rules::library().tables.secrets {
-        assert!(secrets().iter().any(|it| it.id == secret.id), "{}", secret.id);
-    }
-}
-
-#[test]
 fn each_secret_is_masked_once_and_for_all() {
     for secret in secrets() {
         assert_eq!(mask(&secret.line()), secret.masked());
@@ -49,10 +42,54 @@ fn a_colour_code_inside_a_secret_does_not_hide_it() {
 }
 
 #[test]
+fn what_cleaning_takes_out_of_a_secret_does_not_hide_it() {
+    let splits =
+        ["x\x08", " é\x1b[0m\x08\x08", "\x1b]8;;https://example.com\x1b\\", "\x1b]8;;\x07"];
+    for secret in secrets() {
+        let start = secret.line().find(&secret.value).unwrap();
+        for split in splits {
+            for at in start + 1..start + secret.value.len() {
+                let mut line = secret.line();
+                line.insert_str(at, split);
+                let (masked, whole) = (mask(&line), secret.masked());
+                // Its halves may be masked as secrets of their own.
+                assert_eq!(masked.split("[REDACTED").next(), whole.split("[REDACTED").next());
+                assert_eq!(masked.rsplit(']').next(), whole.rsplit(']').next(), "{line:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_secret_that_a_terminal_would_hide_is_masked() {
+    let key = format!("sk-{}", filler(40));
+    let erased = format!("{} done", "\x08".repeat(key.len()));
+    for (before, after) in
+        [("", &*erased), ("\x1b]8;;https://a.example/", "\x07"), ("wait\x1b[1G", "")]
+    {
+        let masked = mask(&format!("{before}{key}{after}"));
+        assert_eq!(masked, format!("{before}[REDACTED:openai-key]{after}"));
+    }
+}
+
+#[test]
+fn a_right_checksum_masks_a_dull_value_and_a_wrong_one_spares_no_random_value() {
+    let dull = [("ghp_", 30, "13M0X2"), ("npm_", 30, "13M0X2"), ("glsa_", 32, "_4e8e755e")];
+    for (prefix, len, checksum) in dull {
+        let body = "x".repeat(len);
+        assert!(mask(&format!("{prefix}{body}{checksum}")).starts_with("[REDACTED:"));
+        let wrong = format!("{prefix}y{}{checksum}", &body[1..]);
+        assert_eq!(mask(&wrong), wrong);
+        assert!(mask(&format!("{prefix}{}{checksum}", filler(len))).starts_with("[REDACTED:"));
+    }
+}
+
+#[test]
 fn the_edge_of_a_window_changes_nothing() {
     let mut texts: Vec<String> = secrets().iter().map(|it| it.line()).collect();
     texts.push(private_key().join("\n"));
     texts.push(format!("https://ghp_{}:{}@example.com", filler(36), filler(12)));
+    texts.push(format!("sk-{}x\x08{}", filler(20), filler(21)));
     // Where the first window stops scanning, and where it ends.
     for edge in [480 << 10, 512 << 10] {
         for text in &texts {

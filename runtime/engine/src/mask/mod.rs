@@ -1,11 +1,15 @@
 //! Replacing secrets with `[REDACTED:id]`, in a stream.
 
+mod evidence;
+mod view;
+
 use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
 use squeeze_ruleset::{Library, RuleSet, Secret};
 
-use crate::escapes;
+use evidence::{entropy, has_checksum, reads_as_words};
+use view::View;
 
 /// How much is scanned at a time. Windows are cut by position alone, never by how input arrives.
 const WINDOW: usize = 512 << 10;
@@ -83,72 +87,69 @@ fn write_placeholders(secret: &[u8], id: &str, output: &mut Vec<u8>) {
     }
 }
 
-/// Text without its colour codes, which may stand inside a secret, as after `grep --color`.
-struct Plain {
-    text: Vec<u8>,
-    /// Per removed code: its offset in `text`, and the bytes removed up to its end.
-    removed: Vec<(usize, usize)>,
-}
-
-impl Plain {
-    fn of(raw: &[u8]) -> Self {
-        let (mut text, mut removed, mut copied) = (Vec::new(), Vec::new(), 0);
-        // A hyperlink stays: its address can hold a secret too.
-        for code in escapes::sequences(raw).filter(|it| raw.get(it.start + 1) != Some(&b']')) {
-            text.extend(&raw[copied..code.start]);
-            copied = code.end;
-            removed.push((text.len(), code.end - text.len()));
-        }
-        if copied > 0 {
-            text.extend(&raw[copied..]);
-        }
-        Self { text, removed }
-    }
-
-    /// Where the byte at `offset` stands in the raw text.
-    fn raw_offset(&self, offset: usize) -> usize {
-        let before = self.removed.partition_point(|&(at, _)| at <= offset);
-        offset + before.checked_sub(1).map_or(0, |last| self.removed[last].1)
-    }
-}
-
 /// The secrets that start within `starts`, in order, the longest of overlapping ones first.
 fn find_secrets<'r>(
     rules: &'r RuleSet,
     raw: &[u8],
     starts: Range<usize>,
 ) -> Vec<(Range<usize>, &'r str)> {
-    let plain = Plain::of(raw);
-    let text = if plain.removed.is_empty() { raw } else { &plain.text };
     let mut found = Vec::new();
-    for library in rules.libraries() {
-        let tables = &library.tables;
-        let Some(keywords) = tables.keywords.matcher else { continue };
-        // A secret is not tried again inside text that it has read, which keeps the work linear.
-        let mut read_to = vec![0; tables.secrets.len()];
-        let longest = tables.keywords.entries.iter().map(|it| it.1.len).max().unwrap_or(0);
-        library.matchers[keywords].each_literal(text, longest, |hit| {
-            let keyword = tables.keywords.entries[hit.pattern].1;
-            let (secret, start) = (&tables.secrets[keyword.secret], hit.end - keyword.len);
-            if hit.end <= read_to[keyword.secret]
-                || (secret.word_start && !starts_word(text, start))
-            {
-                return;
-            }
-            let Some(value) = candidate(library, secret, text, start) else { return };
-            read_to[keyword.secret] = value.end;
-            if starts.contains(&plain.raw_offset(value.start))
-                && let Some(value) = followed(library, secret, text, value)
-                && is_secret(library, secret, &text[value.clone()])
-            {
-                let range = plain.raw_offset(value.start)..plain.raw_offset(value.end - 1) + 1;
-                found.push((range, secret));
-            }
-        });
+    for view in View::all_of(raw) {
+        for library in rules.libraries() {
+            each_secret(library, &view.text, |value, secret| {
+                let range = view.raw_range(value);
+                if starts.contains(&range.start) {
+                    found.push((range, secret));
+                }
+            });
+        }
     }
     // A format that stands on its own names a secret better than the words before it do.
-    found.sort_by_key(|(range, it)| (range.start, usize::MAX - range.end, it.before.is_some()));
+    found.sort_by_key(|(range, it)| {
+        (range.start, usize::MAX - range.end, it.before.is_some(), it.random)
+    });
     found.into_iter().map(|(range, secret)| (range, secret.id.as_str())).collect()
+}
+
+fn each_secret<'r>(
+    library: &'r Library,
+    text: &[u8],
+    mut found: impl FnMut(Range<usize>, &'r Secret),
+) {
+    let tables = &library.tables;
+    let Some(keywords) = tables.keywords.matcher else { return };
+    // A secret is not tried again inside text that it has read, which keeps the work linear.
+    let mut read_to = vec![0; tables.secrets.len()];
+    let longest = tables.keywords.entries.iter().map(|it| it.1.len).max().unwrap_or(0);
+    library.matchers[keywords].each_literal(text, longest, |hit| {
+        let keyword = tables.keywords.entries[hit.pattern].1;
+        let (secret, start) = (&tables.secrets[keyword.secret], hit.end - keyword.len);
+        if hit.end <= read_to[keyword.secret] || !may_follow(secret, &text[..start]) {
+            return;
+        }
+        let Some(value) = candidate(library, secret, text, start) else { return };
+        read_to[keyword.secret] = value.end;
+        let Some(value) = followed(library, secret, text, value) else { return };
+        let value = value.start - leading(secret, &text[..value.start])..value.end;
+        if is_secret(library, secret, &text[value.clone()]) {
+            found(value, secret);
+        }
+    });
+}
+
+/// Whether a keyword of `secret` counts after `text`.
+fn may_follow(secret: &Secret, text: &[u8]) -> bool {
+    let ends_with = |word: &String| {
+        text[text.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes())
+    };
+    (!secret.word_start || starts_word(text, text.len()))
+        && !secret.not_preceded_by.iter().any(ends_with)
+}
+
+/// How much of the end of `text` belongs to a secret whose keyword follows.
+fn leading(secret: &Secret, text: &[u8]) -> usize {
+    let last = text.iter().rev().take(secret.leading.into());
+    last.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.~".contains(byte)).count()
 }
 
 /// Whether no letter or digit comes before `at`, other than in an escape such as `\n` or `%20`.
@@ -190,15 +191,10 @@ fn followed(
 
 fn is_secret(library: &Library, secret: &Secret, value: &[u8]) -> bool {
     let matches = |matcher: usize, text| library.matchers[matcher].first(text).is_some();
-    !value.starts_with(PLACEHOLDER)
-        && !secret.except.is_some_and(|except| matches(except, value))
-        && entropy(value) >= secret.entropy
-}
-
-/// Shannon entropy, in bits per byte.
-fn entropy(value: &[u8]) -> f32 {
-    let mut counts = [0_u32; 256];
-    value.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
-    let shares = counts.iter().filter(|&&it| it > 0).map(|&it| it as f32 / value.len() as f32);
-    shares.map(|share| -share * share.log2()).sum()
+    // A wrong checksum proves nothing: the value may be cut short, or the format may have changed.
+    secret.checksum.is_some_and(|checksum| has_checksum(checksum, value))
+        || (!value.starts_with(PLACEHOLDER)
+            && !secret.except.is_some_and(|except| matches(except, value))
+            && entropy(value) >= secret.entropy
+            && !(secret.random && reads_as_words(value)))
 }
