@@ -191,10 +191,10 @@ fn followed(
 
 fn is_secret(library: &Library, secret: &Secret, value: &[u8]) -> bool {
     let matches = |matcher: usize, text| library.matchers[matcher].first(text).is_some();
+    let is_spared = value.starts_with(PLACEHOLDER)
+        || secret.except.is_some_and(|except| matches(except, value))
+        || entropy(value) < secret.entropy
+        || (secret.random && reads_as_words(value));
     // A wrong checksum proves nothing: the value may be cut short, or the format may have changed.
-    secret.checksum.is_some_and(|checksum| has_checksum(checksum, value))
-        || (!value.starts_with(PLACEHOLDER)
-            && !secret.except.is_some_and(|except| matches(except, value))
-            && entropy(value) >= secret.entropy
-            && !(secret.random && reads_as_words(value)))
+    !is_spared || secret.checksum.is_some_and(|checksum| has_checksum(checksum, value))
 }
