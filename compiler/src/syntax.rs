@@ -73,6 +73,8 @@ pub struct RuleFile {
     pub(crate) secret: Vec<Secret>,
     #[serde(default)]
     pub(crate) program: Vec<Program>,
+    #[serde(default)]
+    pub(crate) language: Vec<Language>,
     #[schemars(with = "Option<Ranker>")]
     pub(crate) ranker: Option<Spanned<Ranker>>,
     /// The inline tests.
@@ -194,6 +196,26 @@ pub(crate) struct Program {
     pub value_flags: Vec<String>,
     #[serde(default)]
     pub operands: usize,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Language {
+    #[schemars(with = "String")]
+    pub name: Text,
+    #[serde(default)]
+    pub files: Patterns,
+    #[serde(default)]
+    pub detect: Patterns,
+    #[serde(default)]
+    pub outline: Patterns,
+    #[serde(default)]
+    pub strings: Patterns,
+    #[serde(default)]
+    pub directives: Patterns,
+    pub comments: Patterns,
+    #[serde(default)]
+    pub unsure: Patterns,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! The second stage: names resolved, patterns checked, and tables laid out.
 
 mod fragments;
+mod language;
 mod ranker;
 mod shared;
 mod tool;
@@ -94,6 +95,7 @@ impl Checker {
         }
         self.check_tool(file, syntax);
         self.check_shared(file, syntax);
+        syntax.language.iter().for_each(|language| self.check_language(file, language));
         if let Some(ranker) = &syntax.ranker {
             self.check_ranker(file, ranker);
         }

@@ -62,7 +62,11 @@ impl Checker {
         }
     }
 
-    fn non_empty_regexes(&mut self, file: &FileContext<'_>, texts: &Patterns) -> Vec<Regex> {
+    pub(super) fn non_empty_regexes(
+        &mut self,
+        file: &FileContext<'_>,
+        texts: &Patterns,
+    ) -> Vec<Regex> {
         let checked = texts.0.iter().filter_map(|text| self.report(file.non_empty_regex(text)));
         checked.map(|(regex, _)| regex).collect()
     }

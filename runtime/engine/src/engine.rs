@@ -4,21 +4,25 @@ use std::io::{self, Read, Write};
 
 use squeeze_ruleset::{Kind, RuleSet};
 
-use crate::expand::copy;
+use crate::expand::{copy, read_up_to};
 use crate::fit::{self, gaps::close_cheap_gaps, survey::Survey};
+use crate::kinds::{code, diff};
 use crate::options::{Budget, MIN_BUDGET, Options};
 use crate::plan::{Plan, SAMPLE};
-use crate::read::Pages;
+use crate::read::{Page, Pages};
 use crate::render::{Rendered, Renderer};
 use crate::spool::{BLOCK, Spool, read_block};
 use crate::store::{Id, Store};
 use crate::tokens::{count_tokens, count_up_to};
-use crate::{Error, Masked, decode};
+use crate::{Error, Masked, decode, json};
 
 /// Output of up to this many bytes passes untouched, if it fits the budget.
 const SMALL: usize = 256;
 /// Input is counted exactly up to this many bytes, and estimated from them beyond.
 const COUNTED: usize = 1_000_000;
+/// Lines that are not ranked as a log's are surveyed as under this budget at least, since thinning
+/// knows nothing of headers and signatures.
+const WIDE_SURVEY: usize = 64 << 10;
 
 /// A number of o200k_base tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +102,7 @@ impl<'a> Engine<'a> {
         } else {
             let (mut spool, stored) = Spool::fill(self.store, head, &mut original)?;
             report.store_error = match stored {
-                Ok(()) => self.shrink(&mut spool, &plan, out, &mut report)?.err(),
+                Ok(()) => self.shrink(&mut spool, &plan, options, out, &mut report)?.err(),
                 Err(error) => Some(error),
             };
             if report.store_error.is_some() {
@@ -118,11 +122,16 @@ impl<'a> Engine<'a> {
         &self,
         spool: &mut Spool<'_>,
         plan: &Plan,
+        options: &Options,
         out: &mut dyn Write,
         report: &mut Report,
     ) -> Result<io::Result<()>, Error> {
         let id = spool.id.clone();
-        let Some(mut rendered) = self.render_in_memory(spool, plan, report)? else {
+        let rendered = match self.render_parsed(spool, plan, options)? {
+            None => self.render_in_memory(spool, plan, report)?,
+            parsed => parsed,
+        };
+        let Some(mut rendered) = rendered else {
             return match spool.commit() {
                 Ok(()) => self.render_streaming(spool, plan, out, report).map(Ok),
                 failed => Ok(failed),
@@ -146,6 +155,26 @@ impl<'a> Engine<'a> {
         out.write_all(&rendered.text).map(Ok).map_err(Error::Write)
     }
 
+    /// The result for JSON, or for code without its comments. Both need the whole text at once.
+    fn render_parsed(
+        &self,
+        spool: &mut Spool<'_>,
+        plan: &Plan,
+        options: &Options,
+    ) -> Result<Option<Rendered>, Error> {
+        let id = spool.id.clone();
+        let mut text = |limit| read_up_to(decode(spool.replay()?), limit);
+        Ok(match plan.kind {
+            Kind::Json => json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, &id),
+            Kind::Code if plan.is_aggressive && plan.query.is_none() => {
+                let command = options.command.as_deref().map(|it| (it, plan.rules.as_slice()));
+                code::uncomment(self.rules, command, &text(code::MAX_SIZE)?, &id)
+                    .filter(|it| fit::fits(&it.text, plan.budget))
+            }
+            _ => None,
+        })
+    }
+
     /// The whole result, unless it has no budget and more than a page of input.
     fn render_in_memory(
         &self,
@@ -156,10 +185,13 @@ impl<'a> Engine<'a> {
         let id = spool.id.clone();
         let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
         let page = match plan.budget {
+            Some(budget) if plan.kind > Kind::Json => {
+                Survey::take(&mut pages, budget.max(WIDE_SURVEY))
+            }
             Some(budget) => Survey::take(&mut pages, budget),
             None => pages.next().map(Option::unwrap_or_default),
         };
-        let page = page.map_err(Error::Stored)?;
+        let page = trimmed(page.map_err(Error::Stored)?, plan);
         if !pages.is_done().map_err(Error::Stored)? {
             return Ok(None);
         }
@@ -180,6 +212,7 @@ impl<'a> Engine<'a> {
         // No gap is made until those of one page have paid for the closing marker.
         let mut owed = fit::closing_cost(u64::from(u32::MAX), &id);
         while let Some(page) = pages.next().map_err(Error::Stored)? {
+            let page = trimmed(page, plan);
             let mut shown = fit::undropped(&page);
             if close_cheap_gaps(&page, &mut shown, owed) < owed {
                 shown.fill(true);
@@ -193,4 +226,12 @@ impl<'a> Engine<'a> {
         report.id = renderer.finish(&id).then_some(id);
         out.write_all(&renderer.text).map_err(Error::Write)
     }
+}
+
+/// `page`, with the context of a diff marked to go if the plan says so.
+fn trimmed<'r>(mut page: Page<'r>, plan: &Plan) -> Page<'r> {
+    if plan.kind == Kind::Diff && plan.is_aggressive {
+        diff::drop_context(&mut page);
+    }
+    page
 }

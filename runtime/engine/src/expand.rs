@@ -8,7 +8,7 @@ use regex_automata::util::syntax;
 
 use crate::read::clean::visible_text;
 use crate::store::{Id, Store};
-use crate::{Error, decode};
+use crate::{Error, decode, json};
 
 /// Which part of an original to give back. Ranges count from 1. The default is all of it.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct Selection {
     pub bytes: Option<RangeInclusive<u64>>,
     /// Only the lines that match this regular expression, each after its number and a colon.
     pub grep: Option<String>,
+    /// Only the JSON at this pointer, minified. It overrides `lines` and `grep`.
+    pub pointer: Option<String>,
 }
 
 impl Selection {
@@ -44,6 +46,7 @@ pub fn expand(
     }
     match selection {
         Selection { bytes: Some(range), .. } => select_bytes(decode(open()?), range, out),
+        Selection { pointer: Some(pointer), .. } => select_json(decode(open()?), pointer, out),
         Selection { lines: None, grep: None, .. } => copy(open()?, out, Error::Stored).map(drop),
         _ => select_lines(decode(open()?), selection, out),
     }
@@ -66,6 +69,18 @@ pub(crate) fn copy(
         input.consume(len);
         copied += len as u64;
     }
+}
+
+/// The start of `text`: all of it if it has up to `limit` bytes, and otherwise one more than that.
+pub(crate) fn read_up_to(text: impl Read, limit: usize) -> Result<Vec<u8>, Error> {
+    let mut start = Vec::new();
+    text.take(limit as u64 + 1).read_to_end(&mut start).map_err(Error::Stored)?;
+    Ok(start)
+}
+
+fn select_json(text: impl Read, pointer: &str, out: &mut dyn Write) -> Result<(), Error> {
+    let value = json::select(&read_up_to(text, json::MAX_SIZE)?, pointer);
+    out.write_all(value.map_err(Error::BadSelection)?.as_bytes()).map_err(Error::Write)
 }
 
 fn select_bytes(

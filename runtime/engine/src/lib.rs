@@ -28,6 +28,8 @@ mod escapes;
 mod expand;
 mod explain;
 mod fit;
+mod json;
+mod kinds;
 mod mask;
 mod options;
 mod plan;

@@ -31,7 +31,7 @@ pub enum Fidelity {
     /// Recognised noise and identical repeats go.
     #[default]
     Balanced,
-    /// Lines that rules class as information go too.
+    /// So do lines of mere information, comments, the context of a diff and all but a sample of JSON.
     Aggressive,
 }
 

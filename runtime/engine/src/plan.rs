@@ -3,6 +3,7 @@
 use squeeze_ruleset::{Class, Kind, RuleId, RuleSet};
 
 use crate::command::Selected;
+use crate::json::is_start_of_json;
 use crate::options::{Budget, DEFAULT_BUDGET, Fidelity, Options};
 use crate::read::{Line, Pages};
 
@@ -25,6 +26,8 @@ pub(crate) struct Plan {
     pub drops: &'static [Class],
     /// Whether identical repeats go for free.
     pub folds: bool,
+    /// Whether comments, the context of a diff and all but a sample of JSON go for free.
+    pub is_aggressive: bool,
     /// Whether the command is known to have succeeded.
     pub succeeded: bool,
     /// What the reader asks.
@@ -38,7 +41,10 @@ impl Plan {
     pub fn new(rules: &RuleSet, options: &Options, sample: &[u8]) -> Self {
         let selected =
             options.command.as_ref().map(|it| Selected::by(rules, it)).unwrap_or_default();
+        // A sample of UTF-16 is half as long once it is decoded.
+        let is_cut = sample.len() >= SAMPLE / 2 - 2;
         let kind = options.kind.unwrap_or_else(|| match selected.kind {
+            None | Some(Kind::Log) if is_start_of_json(sample, is_cut) => Kind::Json,
             Some(kind) if kind > Kind::Listing || !selected.has_unknown => kind,
             declared => declared.unwrap_or(Kind::Log).max(sniff(rules, &selected.rules, sample)),
         });
@@ -63,6 +69,7 @@ impl Plan {
             cleans: kind <= Kind::Listing,
             drops,
             folds: kind == Kind::Log && !is_lossless,
+            is_aggressive: options.fidelity == Fidelity::Aggressive,
             succeeded: options.exit_code == Some(0),
             answers_only: query.is_some() && !matches!(options.budget, Budget::Tokens(_)),
             query,
@@ -71,7 +78,12 @@ impl Plan {
 
     /// Whether the output passes as it is, with no need to read its lines.
     pub fn is_verbatim(&self) -> bool {
-        !self.cleans && self.drops.is_empty() && self.budget.is_none()
+        !self.cleans && self.drops.is_empty() && self.budget.is_none() && !self.trims_source()
+    }
+
+    /// Whether code loses its comments, or a diff its context.
+    pub fn trims_source(&self) -> bool {
+        self.is_aggressive && matches!(self.kind, Kind::Code | Kind::Diff)
     }
 }
 
@@ -88,6 +100,7 @@ fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
         cleans: true,
         drops: &[],
         folds: false,
+        is_aggressive: false,
         succeeded: false,
         query: None,
         answers_only: false,

@@ -60,6 +60,13 @@ pub(crate) fn closing_marker(shown: u64, total: u64, id: &Id, has_cuts: bool) ->
     )
 }
 
+/// The last line of source whose comments went, which has no other marker.
+pub(crate) fn uncommented_marker(shown: usize, total: usize, id: &Id) -> String {
+    format!(
+        "[squeeze: {shown} of {total} lines shown, without comments and blank lines; all: squeeze expand {id}]\n"
+    )
+}
+
 /// Renders pages, in order, into [`Renderer::text`].
 #[derive(Default)]
 pub(crate) struct Renderer<'r> {

@@ -210,6 +210,14 @@ impl RuleSet {
         self.layers.iter().flat_map(|layer| layer.live(&layer.library.tables.programs))
     }
 
+    /// The programming languages, each with its rule and the library that holds its matchers.
+    pub fn languages(&self) -> impl Iterator<Item = (RuleId, &Language, &Library)> {
+        self.layers.iter().flat_map(|layer| {
+            let languages = layer.library.tables.languages.iter();
+            languages.filter_map(|(rule, it)| Some((layer.ids[*rule]?, it, &layer.library)))
+        })
+    }
+
     /// The weights of the last library that has any.
     pub fn ranker(&self) -> Option<&Ranker> {
         self.libraries().find_map(|library| library.tables.ranker.as_ref())

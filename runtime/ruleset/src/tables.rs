@@ -306,6 +306,32 @@ pub struct Program {
     pub operands: usize,
 }
 
+/// What a stretch of source code is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Token {
+    /// A string, or a comment that tools act on. It stays, and no comment starts inside it.
+    Kept,
+    /// A comment.
+    Comment,
+    /// Something that the patterns cannot follow, so that no line is known to be a comment.
+    Unsure,
+}
+
+/// The comments, strings and declarations of a programming language.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Language {
+    /// Wildcard patterns for the names of its files.
+    pub files: Vec<String>,
+    /// Lines that give the language away.
+    pub detect: Option<MatcherId>,
+    /// Imports and signatures.
+    pub outline: Option<MatcherId>,
+    /// Finds the index in `tokens` of what a text starts with.
+    pub lexer: MatcherId,
+    /// Per pattern of the lexer, what it matches.
+    pub tokens: Vec<Token>,
+}
+
 /// Boosted decision trees that score a line. Each level of a tree asks all its nodes one question.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ranker {
@@ -344,6 +370,8 @@ pub struct Tables {
     pub variables: Vec<Variable>,
     /// Programs, each with the index of its rule.
     pub programs: Vec<(usize, Program)>,
+    /// Programming languages, each with the index of its rule.
+    pub languages: Vec<(usize, Language)>,
     /// The fitted weights.
     pub ranker: Option<Ranker>,
 }

@@ -67,7 +67,7 @@ enum FidelityName {
     Lossless,
     /// Recognised noise and identical repeats go
     Balanced,
-    /// Lines of mere information go too
+    /// So do mere information, comments, a diff's context and all but a sample of JSON
     Aggressive,
 }
 

@@ -10,7 +10,7 @@ use crate::home;
 
 #[derive(clap::Args)]
 pub struct Expand {
-    /// The id in the closing marker
+    /// The id in a marker
     id: String,
     /// Only these lines, counting from 1: `A-B`, `A-` or `A`
     #[arg(long, value_name = "A-B", value_parser = parse_range)]
@@ -21,6 +21,9 @@ pub struct Expand {
     /// Only lines that match this regular expression, with their numbers
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     grep: Option<String>,
+    /// Only the JSON at this pointer: `/items/7/name`, or `/items/3-99` for a range
+    #[arg(long, value_name = "/JSON/PATH", conflicts_with_all = ["lines", "bytes", "grep"])]
+    pointer: Option<String>,
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -35,7 +38,12 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
 
 impl Expand {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let selection = Selection { lines: self.lines, bytes: self.bytes, grep: self.grep };
+        let selection = Selection {
+            lines: self.lines,
+            bytes: self.bytes,
+            grep: self.grep,
+            pointer: self.pointer,
+        };
         Ok(expand(&home::store(), &self.id.parse()?, &selection, out)?)
     }
 }

@@ -47,6 +47,9 @@ pub(crate) fn fit(rules: &RuleSet, page: &Page<'_>, plan: &Plan, id: &Id) -> Ren
     let Some(budget) = plan.budget.filter(|_| !fits(&rendered.text, plan.budget)) else {
         return rendered;
     };
+    if let Some(rendered) = crate::kinds::fit(rules, page, plan, id) {
+        return rendered;
+    }
     let mut values = rank::values(rules, page, plan.query.as_deref());
     if answer.is_some() {
         values.iter_mut().zip(wanted).filter(|it| !it.1).for_each(|it| *it.0 = 0.0);

@@ -4,6 +4,8 @@ mod commands;
 mod content;
 mod coverage;
 mod generate;
+mod json;
+mod kinds;
 mod large;
 mod masking;
 mod promises;

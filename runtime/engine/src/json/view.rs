@@ -1,0 +1,140 @@
+//! Writing the chosen values, with a string in place of each gap.
+
+use std::fmt::Write;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::document::{Document, NodeId, Type};
+use super::order::{STRING_PIECE, Step};
+use super::pointer::is_plain;
+use crate::render::Rendered;
+use crate::store::Id;
+use crate::tokens::{count_tokens, count_up_to};
+
+/// Text that is longer than a marker by this factor is not counted: it is worth the marker.
+const SURELY_LONGER: usize = 64;
+
+struct View<'a> {
+    document: &'a Document,
+    id: &'a Id,
+    /// The values that are shown, each with how many pieces if it is a string.
+    shown: FxHashMap<NodeId, usize>,
+    /// The pointer to the value that is being written.
+    pointer: String,
+    text: String,
+    has_gaps: bool,
+}
+
+/// The document after `steps`. With none, it is one marker.
+pub(super) fn render(document: &Document, steps: &[Step], id: &Id) -> Rendered {
+    let shown = steps.iter().map(|step| (step.node, step.pieces)).collect();
+    let (pointer, text) = Default::default();
+    let mut view = View { document, id, shown, pointer, text, has_gaps: false };
+    if steps.is_empty() {
+        view.text = format!("\"{}\"", view.marker(1, "value", ""));
+        view.has_gaps = true;
+    } else {
+        view.value(document.root);
+    }
+    view.text.push('\n');
+    Rendered { text: view.text.into_bytes(), has_gaps: view.has_gaps }
+}
+
+impl View<'_> {
+    fn marker(&self, count: usize, what: &str, last_segment: &str) -> String {
+        let pointer = [&self.pointer, last_segment].concat();
+        let pointer = if pointer.is_empty() { "''" } else { &pointer };
+        let plural = if count == 1 { "" } else { "s" };
+        format!("[squeeze {count} {what}{plural}: squeeze expand {} --pointer {pointer}]", self.id)
+    }
+
+    /// Writes `marker`, unless the text that it stands for is as cheap.
+    fn gap(&mut self, marker: &str, text: &str) {
+        let price = count_tokens(marker.as_bytes());
+        let is_worth = text.len() > SURELY_LONGER * marker.len()
+            || count_up_to(text.as_bytes(), price) > price;
+        self.text.push_str(if is_worth { marker } else { text });
+        self.has_gaps |= is_worth;
+    }
+
+    fn value(&mut self, id: NodeId) {
+        match self.document.type_of(id) {
+            Type::Number | Type::Word => self.text.push_str(self.document.value(id)),
+            Type::String => self.string(self.document.value(id), self.shown[&id] * STRING_PIECE),
+            kind => self.container(id, kind),
+        }
+    }
+
+    /// Shows about `len` bytes of a string: its start, and half as much of its end.
+    fn string(&mut self, text: &str, len: usize) {
+        if text.len() <= len {
+            return self.text.push_str(text);
+        }
+        let head = boundary(text, 1, len * 2 / 3);
+        let tail = boundary(text, head, text.len() - len / 3);
+        self.text.push_str(&text[..head]);
+        self.gap(&self.marker(tail - head, "byte", ""), &text[head..tail]);
+        self.text.push_str(&text[tail..]);
+    }
+
+    fn container(&mut self, id: NodeId, kind: Type) {
+        let document = self.document;
+        let [open, separator, close] = kind.punctuation();
+        let children: Vec<NodeId> = document.children(id).collect();
+        let shown: Vec<bool> = children.iter().map(|it| self.shown.contains_key(it)).collect();
+        let (mut at, mut keys) = (0, FxHashSet::default());
+        self.text.push_str(open);
+        for run in shown.chunk_by(|a, b| !a && !b) {
+            let (first, last) = (at, at + run.len() - 1);
+            let key = document.key(children[first]);
+            at += run.len();
+            self.text.push_str(if first == 0 { "" } else { separator });
+            if run[0] {
+                let outer = self.pointer.len();
+                let name = key.get(1..key.len().saturating_sub(2)).unwrap_or_default();
+                let _ = match kind {
+                    Type::Object if is_plain(name) && !keys.contains(key) => {
+                        write!(self.pointer, "/{name}")
+                    }
+                    Type::Object => write!(self.pointer, "/~p{first}"),
+                    _ => write!(self.pointer, "/{first}"),
+                };
+                self.text.push_str(key);
+                self.value(children[first]);
+                self.pointer.truncate(outer);
+            } else {
+                let marker = match kind {
+                    Type::Object => {
+                        let marker = self.marker(run.len(), "key", &format!("/~p{first}-{last}"));
+                        format!("\"[squeeze {first}-{last}]\":\"{marker}\"")
+                    }
+                    _ => format!(
+                        "\"{}\"",
+                        self.marker(run.len(), "item", &format!("/{first}-{last}"))
+                    ),
+                };
+                self.gap(&marker, &document.text[document.span(children[first], children[last])]);
+            }
+            if kind == Type::Object && at < children.len() {
+                keys.extend(children[first..at].iter().map(|&it| document.key(it)));
+            }
+        }
+        self.text.push_str(close);
+    }
+}
+
+/// The first place from `wanted` that is inside no character, escape or surrogate pair.
+/// `from` is such a place.
+fn boundary(text: &str, from: usize, wanted: usize) -> usize {
+    let (bytes, mut at) = (text.as_bytes(), from);
+    while at < wanted {
+        let Some(plain) = memchr::memchr(b'\\', &bytes[at..wanted]) else {
+            return text.ceil_char_boundary(wanted);
+        };
+        at += plain + if bytes[at + plain + 1] == b'u' { 6 } else { 2 };
+    }
+    match bytes[at..] {
+        [b'\\', b'u', b'd' | b'D', b'c'..=b'f' | b'C'..=b'F', ..] => at + 6,
+        _ => at,
+    }
+}

@@ -1,0 +1,125 @@
+//! Source code: its outline under a budget, and without comments at aggressive fidelity.
+
+use bstr::ByteSlice;
+use squeeze_ruleset::{Class, Language, Library, RuleId, RuleSet, Token};
+use wildmatch::WildMatch;
+
+use crate::plan::SAMPLE;
+use crate::read::Page;
+use crate::render::{Rendered, uncommented_marker};
+use crate::store::Id;
+
+/// The most bytes from which comments are dropped.
+pub(crate) const MAX_SIZE: usize = 4 << 20;
+/// The most lines of one signature.
+const MAX_SIGNATURE: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    /// A failure of a tool that ran in the same command.
+    Failure,
+    /// An import or the start of a signature, with its indentation.
+    Outline(u8),
+    /// The other lines of a signature.
+    Parameters,
+    Body,
+    /// What a rule classes as mere information, such as the hashes of a lock file.
+    Filler,
+}
+
+pub(super) fn ranks(rules: &RuleSet, page: &Page<'_>) -> Vec<Rank> {
+    let outlines: Vec<_> = rules
+        .languages()
+        .filter_map(|(_, language, library)| Some(&library.matchers[language.outline?]))
+        .collect();
+    // The parentheses that a signature has left open, and how many lines it may yet take.
+    let (mut open, mut lines_left) = (0, 0);
+    let ranks = page.lines.iter().map(|line| {
+        let text = unnumbered(page.text_of(line).trim_ascii_end());
+        let count = |byte: u8| memchr::memchr_iter(byte, text).count();
+        let rank = match line.claim.and(line.class) {
+            Some(Class::Error | Class::Verdict | Class::Summary) => Rank::Failure,
+            Some(Class::Info | Class::Noise | Class::Progress) => Rank::Filler,
+            _ if outlines.iter().any(|it| it.first(text).is_some()) => {
+                (open, lines_left) = (0, MAX_SIGNATURE);
+                Rank::Outline(
+                    text.iter().take(255).take_while(|it| it.is_ascii_whitespace()).count() as u8,
+                )
+            }
+            _ if open > 0 && lines_left > 0 => Rank::Parameters,
+            _ => Rank::Body,
+        };
+        lines_left = lines_left.saturating_sub(1);
+        open = match rank {
+            Rank::Outline(_) | Rank::Parameters => (open + count(b'(')).saturating_sub(count(b')')),
+            _ => 0,
+        };
+        rank
+    });
+    ranks.collect()
+}
+
+/// A line without the number and tab that a numbered read puts before it.
+fn unnumbered(line: &[u8]) -> &[u8] {
+    let number = line.trim_ascii_start();
+    let digits = number.iter().take_while(|it| it.is_ascii_digit()).count();
+    number[digits..].strip_prefix(b"\t").filter(|_| digits > 0).unwrap_or(line)
+}
+
+/// `text` without its blank lines and lines of comment, if its language is beyond doubt.
+pub(crate) fn uncomment(
+    rules: &RuleSet,
+    command: Option<(&str, &[RuleId])>,
+    text: &[u8],
+    id: &Id,
+) -> Option<Rendered> {
+    let (language, library) =
+        language_of(rules, command, text).filter(|_| text.len() <= MAX_SIZE)?;
+    let lexer = &library.matchers[language.lexer];
+    let mut kept = Vec::with_capacity(text.len());
+    // Lines that one string or comment spans stay or go together.
+    let (mut start, mut at, mut has_code) = (0, 0, false);
+    while at < text.len() {
+        let hit = lexer.first(&text[at..]);
+        match hit.map(|hit| language.tokens[hit.pattern]) {
+            Some(Token::Unsure) => return None,
+            Some(Token::Kept) => has_code = true,
+            Some(Token::Comment) => {}
+            None => has_code |= !text[at].is_ascii_whitespace(),
+        }
+        let ends_line = hit.is_none() && text[at] == b'\n';
+        at += hit.map_or(1, |hit| hit.end.max(1));
+        if ends_line || at == text.len() {
+            kept.extend(if std::mem::take(&mut has_code) { &text[start..at] } else { &[] });
+            start = at;
+        }
+    }
+    let marker = uncommented_marker(kept.lines().count(), text.lines().count(), id);
+    kept.extend(kept.last().is_some_and(|&it| it != b'\n').then_some(b'\n'));
+    kept.extend(marker.as_bytes());
+    Some(Rendered { text: kept, has_gaps: true })
+}
+
+/// The one language of the files that the command names or, failing that, of the content.
+fn language_of<'r>(
+    rules: &'r RuleSet,
+    command: Option<(&str, &[RuleId])>,
+    text: &[u8],
+) -> Option<(&'r Language, &'r Library)> {
+    let sample = &text[..text.len().min(SAMPLE)];
+    let mut found = rules.languages().filter(|(rule, language, library)| match command {
+        // The output of a pipeline or a list of commands need not be one file from its start.
+        Some((command, selected)) => {
+            let is_source = |name| language.files.iter().any(|it| WildMatch::new(it).matches(name));
+            let mut names = command.split_whitespace().map(|it| it.trim_matches(['"', '\'']));
+            selected.contains(rule)
+                && !command.contains(['|', ';', '&', '\n'])
+                && names.any(is_source)
+        }
+        None => language.detect.is_some_and(|detect| {
+            sample.lines().any(|line| library.matchers[detect].first(line).is_some())
+        }),
+    });
+    let (_, language, library) = found.next()?;
+    found.next().is_none().then_some((language, library))
+}
