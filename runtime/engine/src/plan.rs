@@ -1,5 +1,6 @@
 //! Deciding what kind of output this is, and so what may be done to it.
 
+use rustc_hash::FxHashSet;
 use squeeze_ruleset::{Class, Kind, RuleId, RuleSet};
 
 use crate::command::Selected;
@@ -12,6 +13,9 @@ pub(crate) const SAMPLE: usize = 32 << 10;
 
 /// The longest answer to a query, in tokens, when the caller lifts the budget.
 const MAX_ANSWER: usize = 32_000;
+
+/// The most different texts that a progress bar draws on its one line.
+const MAX_REDRAWN: usize = 4;
 
 /// What the engine may do to one output.
 #[derive(Clone, Debug)]
@@ -66,7 +70,7 @@ impl Plan {
             kind,
             budget,
             rules: selected.rules,
-            cleans: kind <= Kind::Listing,
+            cleans: kind <= Kind::Listing && !ends_lines_with_returns(sample),
             drops,
             folds: kind == Kind::Log && !is_lossless,
             is_aggressive: options.fidelity == Fidelity::Aggressive,
@@ -85,6 +89,18 @@ impl Plan {
     pub fn trims_source(&self) -> bool {
         self.is_aggressive && matches!(self.kind, Kind::Code | Kind::Diff)
     }
+}
+
+/// Whether carriage returns alone end the lines of `sample`, so that cleaning would leave only the
+/// last. A progress bar has no newline either, but redraws the same few words.
+fn ends_lines_with_returns(sample: &[u8]) -> bool {
+    if sample.trim_ascii_end().contains(&b'\n') {
+        return false;
+    }
+    let opening = |line: &[u8]| -> Vec<u8> {
+        line.iter().copied().filter(u8::is_ascii_alphabetic).take(12).collect()
+    };
+    sample.split(|&it| it == b'\r').map(opening).collect::<FxHashSet<_>>().len() > MAX_REDRAWN
 }
 
 /// Tells the kind from the content: each line is evidence for at most one kind.

@@ -39,11 +39,12 @@ pub(crate) fn fit(rules: &RuleSet, page: &Page<'_>, plan: &Plan, id: &Id) -> Opt
     Some(fit_in_order(page, &units, plan, id))
 }
 
-/// Each line that can be shown as a unit, the lowest rank first. Later pieces of long lines wait.
+/// Each line that can be shown as a unit, the lowest rank first.
+/// Later pieces of long lines wait, and so do blank lines, which mostly fill a cheap gap anyway.
 fn in_order(page: &Page<'_>, ranks: &[impl Ord]) -> Vec<Unit> {
     let is_wanted = |line: &Line<'_>| !line.is_stub && line.dropped.is_none();
     let mut order: Vec<usize> = (0..ranks.len()).filter(|&at| is_wanted(&page.lines[at])).collect();
-    order.sort_by_key(|&at| (!page.lines[at].starts, &ranks[at]));
+    order.sort_by_key(|&at| (page.lines[at].blank, !page.lines[at].starts, &ranks[at]));
     order.into_iter().map(|at| at..at + 1).collect()
 }
 

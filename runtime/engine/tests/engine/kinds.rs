@@ -130,7 +130,8 @@ fn the_content_gives_a_language_away() {
 fn a_diff_loses_generated_files_then_context_then_changes() {
     let input = patch("Cargo.lock", 30) + &patch("a.rs", 4) + &patch("b.rs", 4);
     let count = |budget, text| within(&input, None, budget).matches(text).count();
-    assert_eq!([count(1400, "unchanged"), count(1400, "+new Cargo.lock 30")], [48, 0]);
+    let roomy = within(&input, None, 1400);
+    assert!(roomy.contains(&(patch("a.rs", 4) + &patch("b.rs", 4))) && !roomy.contains("lock 30"));
     assert_eq!(
         [count(550, "+new a.rs"), count(550, "+new b.rs"), count(550, "+new Cargo")],
         [4, 4, 0]
@@ -160,4 +161,12 @@ fn prose_is_cut_between_sentences_and_only_by_a_budget() {
     assert!(assert_covers(input.as_bytes(), result.as_bytes()));
     assert!(result.starts_with("Sentence 0 ") && result.contains(" bytes "), "{result}");
     assert_eq!(result.matches("Sentence").count(), result.matches("follows here.").count());
+}
+
+#[test]
+fn lines_that_end_in_carriage_returns_are_not_a_progress_bar() {
+    let log = "starting\rreading settings\rerror: no database\rretrying\rgiving up\r".repeat(6);
+    assert!(shrunk(&log, &Options::default()).contains("error: no database"));
+    let bar: String = (0..=100).map(|n| format!("\rfetched {n}%")).collect();
+    assert_eq!(shrunk(&bar, &Options::default()), "fetched 100%");
 }
