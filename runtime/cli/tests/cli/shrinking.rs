@@ -98,7 +98,8 @@ fn a_one_line_json_array_is_whole_or_marked() {
     let (short, long) = (array(200).to_string(), array(5000).to_string());
     assert_eq!(Sandbox::new().apply(&[], &short), short);
     let text = Sandbox::new().apply(&["--budget", "500"], long);
-    assert_has(&text, &["[squeeze 1 bytes ", "or --bytes A-B]"]);
+    assert!(serde_json::from_str::<serde_json::Value>(&text).is_ok());
+    assert_has(&text, &["[[0,\"name\"],", " items: squeeze expand ", "-4999]\"]"]);
 }
 
 #[test]
