@@ -1,0 +1,71 @@
+//! Finds the texts in a provider's request, and replaces them without touching another byte.
+
+mod text;
+
+pub use text::{Call, Role, Text, splice};
+
+/// A provider's wire format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// Anthropic's Messages, and its `count_tokens`.
+    Anthropic,
+    /// OpenAI's Chat Completions.
+    OpenAiChat,
+    /// OpenAI's Responses.
+    OpenAiResponses,
+    /// Gemini's `generateContent`, `streamGenerateContent` and `countTokens`.
+    Gemini,
+    /// Ollama's `/api/chat`.
+    Ollama,
+}
+
+impl Format {
+    /// The format of a POST to `path`, which may have any prefix and a query.
+    pub fn of_path(path: &str) -> Option<Format> {
+        const ENDINGS: [(&str, Format); 10] = [
+            ("/messages", Format::Anthropic),
+            ("/messages/count_tokens", Format::Anthropic),
+            ("/chat/completions", Format::OpenAiChat),
+            ("/responses", Format::OpenAiResponses),
+            ("/responses/compact", Format::OpenAiResponses),
+            ("/responses/input_tokens", Format::OpenAiResponses),
+            (":generateContent", Format::Gemini),
+            (":streamGenerateContent", Format::Gemini),
+            (":countTokens", Format::Gemini),
+            ("/api/chat", Format::Ollama),
+        ];
+        let path = path.split_once('?').map_or(path, |(path, _)| path);
+        let path = path.trim_end_matches('/');
+        let found = ENDINGS.iter().find(|(ending, _)| path.ends_with(ending));
+        found.map(|&(_, format)| format)
+    }
+}
+
+/// How the model could get omitted lines back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExpandRoute {
+    /// It has a shell, in which to run `squeeze expand`.
+    Shell,
+    /// It has squeeze's own MCP tool.
+    Tool,
+}
+
+/// What the proxy needs to know of a request.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The texts in the order that the model reads them. Their spans do not overlap.
+    pub texts: Vec<Text>,
+    /// The model, where the body names it.
+    pub model: Option<String>,
+    /// `None` if the model has no way to expand.
+    pub expand_route: Option<ExpandRoute>,
+    /// Whether the model may see less than the request holds.
+    pub server_may_drop_history: bool,
+    /// Whether a signature binds the history before it.
+    pub has_signed_thinking: bool,
+}
+
+/// Reads a request. `None` means that it is not understood, and should be forwarded untouched.
+pub fn parse(_format: Format, _body: &[u8]) -> Option<Request> {
+    None
+}

@@ -1,0 +1,78 @@
+//! A text inside a request's body, and its replacement.
+
+use std::ops::Range;
+
+/// Whose words a text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The output of a tool.
+    ToolResult,
+    /// What the user or the assistant said.
+    Message,
+    /// The system prompt, or a developer's message.
+    System,
+}
+
+/// The tool call that a result answers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// The call's id. It is empty where the format gives none.
+    pub id: String,
+    /// The tool's name, as the agent spells it.
+    pub tool: String,
+    /// The arguments: an object, or a string for a tool that takes free text.
+    pub input: serde_json::Value,
+}
+
+/// A text that may be replaced. A result with several blocks gives one for each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Text {
+    /// Whose words it is.
+    pub role: Role,
+    /// For a result, its call, if the request holds it.
+    pub call: Option<Call>,
+    /// Whether the request flags the result as an error.
+    pub is_error: bool,
+    /// The command's exit code, where the agent's wrapper states it.
+    pub exit_code: Option<i32>,
+    /// Whether it comes after the assistant's last message.
+    pub is_new: bool,
+    /// Its bytes in the body, still escaped, without quotes or the agent's wrapper.
+    pub span: Range<usize>,
+    /// How many JSON strings it lies within: 2 where the agent's wrapper is itself JSON.
+    pub(super) depth: u8,
+}
+
+impl Text {
+    /// The text as the body spells it.
+    pub fn raw<'a>(&self, body: &'a [u8]) -> &'a [u8] {
+        &body[self.span.clone()]
+    }
+
+    /// The text as the model reads it.
+    pub fn decode(&self, body: &[u8]) -> String {
+        let raw = String::from_utf8_lossy(self.raw(body)).into_owned();
+        (0..self.depth).fold(raw, |text, _| {
+            serde_json::from_str(&format!("\"{text}\"")).unwrap_or(text)
+        })
+    }
+}
+
+/// Copies `body` with each text replaced. The texts come from parsing `body`, in any order.
+pub fn splice(body: &[u8], replacements: &[(&Text, String)]) -> Vec<u8> {
+    let mut in_order: Vec<_> = replacements.iter().collect();
+    in_order.sort_by_key(|(text, _)| text.span.start);
+    let mut spliced = Vec::with_capacity(body.len());
+    let mut copied = 0;
+    for (text, replacement) in in_order {
+        spliced.extend_from_slice(&body[copied..text.span.start]);
+        let escaped = (0..text.depth).fold(replacement.clone(), |text, _| {
+            let quoted = serde_json::Value::String(text).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        });
+        spliced.extend_from_slice(escaped.as_bytes());
+        copied = text.span.end;
+    }
+    spliced.extend_from_slice(&body[copied..]);
+    spliced
+}

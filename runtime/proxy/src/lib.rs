@@ -1,0 +1,3 @@
+//! Shrinks tool results on their way from a coding agent to its model.
+
+pub mod format;
