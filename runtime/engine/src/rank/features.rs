@@ -92,7 +92,7 @@ pub(super) struct Row<'a> {
     /// How many rows have its template.
     pub alike: usize,
     /// Whether the next thing that a CI runner says is that the step failed.
-    step_failed: bool,
+    pub step_failed: bool,
 }
 
 impl Row<'_> {
@@ -114,11 +114,11 @@ fn same_paragraph(_: &Row<'_>, next: &Row<'_>) -> bool {
 }
 
 /// A stanza is a line at the margin and the indented lines under it.
-fn same_stanza(_: &Row<'_>, next: &Row<'_>) -> bool {
+pub(super) fn same_stanza(_: &Row<'_>, next: &Row<'_>) -> bool {
     next.line.indent > 0
 }
 
-fn same_block(row: &Row<'_>, next: &Row<'_>) -> bool {
+pub(super) fn same_block(row: &Row<'_>, next: &Row<'_>) -> bool {
     let block = |row: &Row<'_>| row.line.claim.map_or(0, |claim| claim.block);
     block(row) != 0 && block(row) == block(next)
 }

@@ -51,6 +51,8 @@ impl Engine<'_> {
 pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> Vec<f32> {
     let rows = Rows::of(rules, page);
     let mut values = wanted(rules, &rows, query);
+    smooth(&rows, &mut values, features::same_block, knob("K_BLOCK", 0.0));
+    pool_copies(&rows, &mut values);
     let prior = prior::prior(&rows);
     let weight = knob("K_PRIOR", 0.05);
     let flat = knob("K_POW", 1.0);
@@ -58,14 +60,19 @@ pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> V
         .iter_mut()
         .zip(prior)
         .for_each(|(value, prior)| *value = value.powf(flat) + weight * prior);
-    discount_copies(&rows, &mut values);
     per_line(page, &rows, &values)
 }
 
 /// The lines that answer `query`, cut off where the expected F1 is best.
 pub(crate) fn answer(rules: &RuleSet, page: &Page<'_>, query: &str) -> Vec<bool> {
     let rows = Rows::of(rules, page);
-    let shares = wanted(rules, &rows, Some(query));
+    let mut shares = wanted(rules, &rows, Some(query));
+    let pow = knob("K_FPOW", 1.0);
+    shares.iter_mut().for_each(|it| *it = it.powf(pow));
+    let total = shares.iter().sum::<f32>().max(1e-20);
+    shares.iter_mut().for_each(|it| *it /= total);
+    smooth(&rows, &mut shares, features::same_block, knob("K_FBLOCK", 0.0));
+    smooth(&rows, &mut shares, features::same_stanza, knob("K_FSTANZA", 0.0));
     let typical: f32 = shares.iter().map(|share| share * share).sum();
     let gap = knob("K_GAP", 2.0) as u32;
     let mut items: Vec<Item> = (page.lines.iter())
@@ -116,16 +123,32 @@ fn odds(ranker: &Ranker, rows: &Rows<'_>) -> Vec<f32> {
     scores.iter().map(|&score| ((score - best) as f32 / 1000.0).exp()).collect()
 }
 
-/// Of identical lines, all but the best are worth less: the reader has seen their text.
-fn discount_copies(rows: &Rows<'_>, values: &mut [f32]) {
+/// The best of some identical lines stands for them all, so it gains what the others lose.
+fn pool_copies(rows: &Rows<'_>, values: &mut [f32]) {
+    let first = knob("K_FIRST", 1.5);
     let mut best = FxHashMap::<u64, usize>::default();
     for (at, row) in rows.rows.iter().enumerate() {
         let best = best.entry(row.line.hash).or_insert(at);
-        *best = if values[at] > values[*best] { at } else { *best };
+        *best = if values[at] > values[*best] * first { at } else { *best };
     }
-    let copy = knob("K_COPY", 0.3);
+    let (copy, pool) = (knob("K_COPY", 0.3), knob("K_POOL", 0.5));
     for (at, row) in rows.rows.iter().enumerate() {
-        values[at] *= if best[&row.line.hash] == at { 1.0 } else { copy };
+        let best = best[&row.line.hash];
+        if best != at {
+            values[best] += values[at] * pool;
+            values[at] *= copy;
+        }
+    }
+}
+
+/// Moves each share towards the mean of its neighbours in the same run.
+fn smooth(rows: &Rows<'_>, shares: &mut [f32], same: fn(&features::Row<'_>, &features::Row<'_>) -> bool, weight: f32) {
+    let mut at = 0;
+    for run in rows.rows.chunk_by(same) {
+        let shares = &mut shares[at..at + run.len()];
+        at += run.len();
+        let mean = shares.iter().sum::<f32>() / run.len() as f32;
+        shares.iter_mut().for_each(|share| *share += weight * (mean - *share));
     }
 }
 

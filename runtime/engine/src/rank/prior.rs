@@ -4,11 +4,14 @@ use rustc_hash::FxHashMap;
 use squeeze_ruleset::Class;
 
 use super::features::Rows;
+use crate::read::Line;
 
 /// The worth of each row, where an error that a rule understood has about 1.
 pub(super) fn prior(rows: &Rows<'_>) -> Vec<f32> {
     let mut seen = FxHashMap::<u64, f32>::default();
     let templates = rows.rows.iter().map(|row| 1.0 / row.alike as f32).sum::<f32>();
+    let is_summary = |line: &Line<'_>| line.class == Some(Class::Summary) && line.claim.is_some();
+    let mut summaries_left = rows.rows.iter().filter(|row| is_summary(row.line)).count() as f32;
     let mut errors = 0.0_f32;
     let worth = |(at, row): (usize, &super::features::Row<'_>)| {
         let line = row.line;
@@ -20,6 +23,12 @@ pub(super) fn prior(rows: &Rows<'_>) -> Vec<f32> {
                 1.0 / errors.sqrt()
             }
             Some(Class::Verdict) => 0.7 / count,
+            Some(Class::Step) if row.step_failed => 1.0 / count,
+            // Totals say whether the run passed, and the last ones speak for all of it.
+            Some(Class::Summary) if line.claim.is_some() => {
+                summaries_left -= 1.0;
+                3.0 / (1.0 + summaries_left).powf(1.5)
+            }
             Some(Class::Summary | Class::Error) => 0.2 / count,
             // The first failure comes in full, before the bodies of the others.
             Some(Class::Failure) if line.claim.is_some() => 0.3 / errors.max(1.0),
