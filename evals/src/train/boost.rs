@@ -9,9 +9,14 @@ use std::ops::Range;
 use super::Random;
 use super::examples::Example;
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
+const SEED: u64 = 1;
+const TREES: usize = 300;
+const DEPTH: usize = 5;
+const LEARNING_RATE: f32 = 0.08;
+/// Added to each leaf's second derivative, so that a leaf of few cases moves little.
+const DAMPING: f32 = 3.0;
+/// Each question is the best among a random one in this many of the features.
+const FEATURE_SAMPLING: usize = 8;
 
 /// Feature values are below this.
 const BINS: usize = 64;
@@ -35,8 +40,8 @@ impl Slope {
         self.hessian += other.hessian;
     }
 
-    fn gain(self, damping: f32) -> f32 {
-        self.gradient * self.gradient / (self.hessian + damping)
+    fn gain(self) -> f32 {
+        self.gradient * self.gradient / (self.hessian + DAMPING)
     }
 }
 
@@ -58,10 +63,7 @@ impl Table {
             end += example.targets.len();
             // Cases of one group are alike, so many of them count for little more than a few.
             let alike = examples.iter().filter(|it| it.group == example.group).count();
-            (
-                end - example.targets.len()..end,
-                (8.0 / alike as f32).powf(knob("K_GROUP", 0.5)).min(2.0),
-            )
+            (end - example.targets.len()..end, (8.0 / alike as f32).sqrt().min(2.0))
         };
         Self {
             columns: (0..examples[0].columns.len()).map(joined).collect(),
@@ -90,22 +92,19 @@ impl Table {
 /// Fits trees to at least one example. The same examples give the same trees.
 pub(super) fn boost(examples: &[&Example]) -> Vec<Tree> {
     let table = Table::of(examples);
-    let mut random = Random::new(knob("K_SEED", 1.0) as u64);
+    let mut random = Random::new(SEED);
     let mut scores = vec![0.0; table.targets.len()];
-    let (depth, rate, damping) =
-        (knob("K_DEPTH", 5.0) as usize, knob("K_RATE", 0.08), knob("K_L2", 3.0));
     let grow = |_| {
         let slopes = table.slopes(&scores);
         let (rows, sampled) = sample(&table, &slopes, &mut random);
         let mut leaf_of = vec![0_u8; scores.len()];
         let mut questions = Vec::new();
-        for level in 0..depth {
+        for level in 0..DEPTH {
             let leaves: Vec<u8> = rows.iter().map(|&at| leaf_of[at]).collect();
-            let features = (0..table.columns.len()).filter(|_| random.below(knob_feat()) == 0);
+            let features = (0..table.columns.len()).filter(|_| random.below(FEATURE_SAMPLING) == 0);
             let best = features.map(|feature| {
                 let values = rows.iter().map(|&at| table.columns[feature][at]);
-                let (gain, threshold) =
-                    best_threshold(values, &leaves, &sampled, 1 << level, damping);
+                let (gain, threshold) = best_threshold(values, &leaves, &sampled, 1 << level);
                 (gain, feature, threshold)
             });
             let (_, feature, threshold) =
@@ -115,23 +114,18 @@ pub(super) fn boost(examples: &[&Example]) -> Vec<Tree> {
             }
             questions.push((feature, threshold));
         }
-        let mut sums = vec![Slope::default(); 1 << depth];
+        let mut sums = vec![Slope::default(); 1 << DEPTH];
         leaf_of.iter().zip(slopes).for_each(|(&leaf, slope)| sums[usize::from(leaf)].add(slope));
-        let step =
-            |sum: &Slope| (-1000.0 * rate * sum.gradient / (sum.hessian + damping)).round() as i16;
+        let step = |sum: &Slope| {
+            (-1000.0 * LEARNING_RATE * sum.gradient / (sum.hessian + DAMPING)).round() as i16
+        };
         let leaves: Vec<i16> = sums.iter().map(step).collect();
         for (score, leaf) in scores.iter_mut().zip(leaf_of) {
             *score += f32::from(leaves[usize::from(leaf)]) / 1000.0;
         }
         Tree { questions, leaves }
     };
-    (0..knob("K_TREES", 300.0) as usize).map(grow).collect()
-}
-
-fn knob_feat() -> usize {
-    static IT: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| knob("K_FEAT", 8.0) as usize);
-    *IT
+    (0..TREES).map(grow).collect()
 }
 
 /// The rows that choose a tree's questions: from half of the cases, and the steeper the likelier.
@@ -160,7 +154,6 @@ fn best_threshold(
     leaves: &[u8],
     slopes: &[Slope],
     leaf_count: usize,
-    damping: f32,
 ) -> (f32, u8) {
     let mut histograms = vec![[Slope::default(); BINS]; leaf_count];
     for ((value, &leaf), &slope) in values.zip(leaves).zip(slopes) {
@@ -176,7 +169,7 @@ fn best_threshold(
                 gradient: all.gradient - below.gradient,
                 hessian: all.hessian - below.hessian,
             };
-            *gain += below.gain(damping) + above.gain(damping);
+            *gain += below.gain() + above.gain();
         }
     }
     gains

@@ -24,13 +24,7 @@ pub fn cross_validate(
     suites: &[Suite],
     with_weights: impl Fn(String) -> Result<RuleSet> + Sync,
 ) -> Result<Validation> {
-    let fit = |fold: usize| {
-        let cache = format!("{}{fold}", std::env::var("K_CACHE").unwrap_or_default());
-        if let Ok(text) = std::fs::read_to_string(&cache) { return with_weights(text); }
-        let text = training.fit(|it| fold_of(it, FOLDS) != fold, "other folds")?;
-        if cache.len() > 2 { std::fs::write(cache, &text)?; }
-        with_weights(text)
-    };
+    let fit = |fold| with_weights(training.fit(|it| fold_of(it, FOLDS) != fold, "other folds")?);
     let folds: Vec<RuleSet> = (0..FOLDS).into_par_iter().map(fit).collect::<Result<_>>()?;
     let mut validation = Validation::new();
     for suite in suites {
@@ -54,14 +48,7 @@ fn score(rules: &RuleSet, case: &Case) -> Result<Vec<(&'static str, Option<f64>)
         Engine::new(rules, &store).apply(case.text.as_bytes(), &mut output, &options)?;
         Ok(String::from_utf8_lossy(&output).into_owned())
     };
-    let only = std::env::var("K_ONLY").unwrap_or_default();
-    if only == "f" {
-        return Ok(if case.gold.is_empty() { vec![] } else { vec![("F1", Some(line_score(case, &shrink(Budget::ByKind, Some(QUERY))?).f1))] });
-    }
     let small = shrink(Budget::Tokens(1000), None)?;
-    if let Ok(dir) = std::env::var("K_DUMP") {
-        std::fs::write(format!("{dir}/{}", case.id.replace('/', "_")), &small)?;
-    }
     if case.gold.is_empty() {
         return Ok(vec![
             ("tests named at 1,000", tests_named(case, &small)),
@@ -69,7 +56,6 @@ fn score(rules: &RuleSet, case: &Case) -> Result<Vec<(&'static str, Option<f64>)
         ]);
     }
     let at_1000 = recall(case, &small);
-    if only == "r" { return Ok(vec![("r", at_1000)]); }
     let answer = shrink(Budget::ByKind, Some(case.query.as_deref().unwrap_or(QUERY)))?;
     Ok(vec![
         ("recall at 1,000", at_1000),

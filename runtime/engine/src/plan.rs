@@ -123,7 +123,9 @@ fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
     };
     let Ok(Some(page)) = Pages::new(rules, &plan, sample).next() else { return Kind::Log };
     let lines: Vec<&Line<'_>> = page.lines.iter().filter(|it| it.starts && !it.blank).collect();
-    let stamped = sample.split(|&byte| byte == b'\n').filter(|it| rules.prefix_of(it).is_some_and(|it| !it.0.shown));
+    let stamped = sample
+        .split(|&byte| byte == b'\n')
+        .filter(|it| rules.prefix_of(it).is_some_and(|it| !it.0.shown));
     let by_runner = lines.iter().filter(|line| line.class.is_some_and(Class::is_runner));
     if by_runner.count() > 1 || stamped.count() * 2 > lines.len() {
         return Kind::Log;

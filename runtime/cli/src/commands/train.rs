@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use squeeze_evals::corpus::Suite;
-use squeeze_evals::upstream::is_unseen;
 use squeeze_evals::train::{Training, cross_validate};
+use squeeze_evals::upstream::is_unseen;
 use squeeze_ruleset::SourceFile;
 
 use crate::load::RuleOptions;
@@ -41,7 +41,7 @@ impl Train {
         }
         let cases: Vec<_> = suites.iter().flat_map(|suite| &suite.cases).collect();
         ensure!(!cases.is_empty(), "there is no case to fit on; `--all-groups` adds held-out ones");
-        let training = Training::new(&self.rules.load()?, &cases[..if std::env::var("K_SKIP").is_ok() { 1 } else { cases.len() }])?;
+        let training = Training::new(&self.rules.load()?, &cases)?;
         if self.cross_validate {
             return self.report(&training, &suites, out);
         }
@@ -62,9 +62,6 @@ impl Train {
             stack.finish()
         };
         for ((suite, metric), scores) in cross_validate(training, suites, with_weights)? {
-            if let Ok(dir) = std::env::var("K_DUMP") {
-                fs::write(format!("{dir}/_{suite}_{metric}"), serde_json::to_string(&scores)?)?;
-            }
             let mean = scores.iter().map(|it| it.1).sum::<f64>() / scores.len().max(1) as f64;
             writeln!(out, "{suite:12} {metric:26} {mean:.3}  ({} cases)", scores.len())?;
         }

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use squeeze_ruleset::{Class, RuleSet};
+use squeeze_ruleset::{Class, Effect, RuleSet};
 
 use super::words::words;
 use crate::read::{Line, Page};
@@ -31,7 +31,14 @@ const CLASSES: [Class; 8] = [
 
 type Has = fn(&Row<'_>) -> bool;
 
-const TRAITS: [(&str, Has); 13] = [
+const TRAITS: [(&str, Has); 17] = [
+    ("failing", |row| row.is_failing()),
+    ("not-failing", |row| !row.is_failing()),
+    ("unclassed", |row| row.line.class.is_none()),
+    ("failure-start", |row| {
+        row.is_error()
+            && row.line.claim.is_some_and(|it| matches!(it.pattern.effect, Effect::Open(_)))
+    }),
     ("red", |row| row.line.colours.red),
     ("yellow", |row| row.line.colours.yellow),
     ("green", |row| row.line.colours.green),
@@ -49,7 +56,7 @@ const TRAITS: [(&str, Has); 13] = [
 
 type Measure = fn(&Rows<'_>) -> Vec<u8>;
 
-const MEASURES: [(&str, Measure); 27] = [
+const MEASURES: [(&str, Measure); 29] = [
     ("from-start", |rows| rows.each(|at, _| at)),
     ("from-end", |rows| rows.each(|at, _| rows.len() - 1 - at)),
     ("place", |rows| (0..rows.len()).map(|at| (at * 50 / rows.len()) as u8).collect()),
@@ -74,6 +81,10 @@ const MEASURES: [(&str, Measure); 27] = [
     ("stanza-lines", |rows| rows.over_runs(same_stanza, |run| run.len())),
     ("stanza-errors", |rows| rows.over_runs(same_stanza, errors)),
     ("block-lines", |rows| rows.over_runs(same_block, |run| run.len())),
+    ("block-errors", |rows| rows.over_runs(same_block, errors)),
+    ("failing-run", |rows| {
+        rows.over_runs(|a, b| a.is_failing() && b.is_failing(), |run| run.len())
+    }),
     ("step-lines", |rows| rows.over_runs(same_step, |run| run.len())),
     ("step-errors", |rows| rows.over_runs(same_step, errors)),
     ("step-failed", |rows| rows.each(|_, row| usize::from(row.step_failed))),
@@ -98,6 +109,12 @@ pub(super) struct Row<'a> {
 impl Row<'_> {
     fn is_error(&self) -> bool {
         self.line.class == Some(Class::Error)
+    }
+
+    /// Whether a rule takes it for part of a failure.
+    fn is_failing(&self) -> bool {
+        self.line.claim.is_some()
+            && matches!(self.line.class, Some(Class::Error | Class::Failure | Class::Frame))
     }
 
     /// A hash of how the line starts, with all digits alike.

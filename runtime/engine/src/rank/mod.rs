@@ -11,14 +11,28 @@ use squeeze_ruleset::{Ranker, RuleSet};
 use crate::fit::pack::{Item, pack_at_price};
 use crate::fit::survey::Survey;
 use crate::plan::{Plan, SAMPLE};
-use crate::read::{Page, Pages};
+use crate::read::{Line, Page, Pages};
 use crate::{Engine, Error, Options};
-use features::Rows;
+use features::{Row, Rows, same_block, same_stanza};
 use query::Query;
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
+// These were chosen by cross-validation, as `docs/ranking.md` describes.
+
+/// The fitted shares are raised to this power, since they are too sure of themselves on new logs.
+const FLATTENING: f32 = 0.85;
+/// What the prior counts beside them.
+const PRIOR_WEIGHT: f32 = 0.025;
+/// What a line keeps of its worth when an identical one stands for it.
+const COPY_WORTH: f32 = 0.15;
+/// A later copy stands for the others only if it is this many times likelier than the first.
+const LATER_COPY: f32 = 1.5;
+/// How far shares move towards the mean of their block, under a budget.
+const BLOCK_SMOOTHING: f32 = 0.2;
+/// The same for an answer, which should hold whole blocks and whole stanzas.
+const ANSWER_BLOCK_SMOOTHING: f32 = 0.85;
+const ANSWER_STANZA_SMOOTHING: f32 = 0.4;
+/// An answer has the lines whose share is above this part of a typical failure line's.
+const ANSWER_CUT: f32 = 0.45;
 
 /// The ranker's view of an output, for fitting weights.
 pub struct FeatureTable {
@@ -51,15 +65,11 @@ impl Engine<'_> {
 pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> Vec<f32> {
     let rows = Rows::of(rules, page);
     let mut values = wanted(rules, &rows, query);
-    smooth(&rows, &mut values, features::same_block, knob("K_BLOCK", 0.0));
+    smooth(&rows, &mut values, same_block, BLOCK_SMOOTHING);
     pool_copies(&rows, &mut values);
-    let prior = prior::prior(&rows);
-    let weight = knob("K_PRIOR", 0.05);
-    let flat = knob("K_POW", 1.0);
-    values
-        .iter_mut()
-        .zip(prior)
-        .for_each(|(value, prior)| *value = value.powf(flat) + weight * prior);
+    for (value, prior) in values.iter_mut().zip(prior::prior(&rows)) {
+        *value = value.powf(FLATTENING) + PRIOR_WEIGHT * prior;
+    }
     per_line(page, &rows, &values)
 }
 
@@ -67,23 +77,18 @@ pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> V
 pub(crate) fn answer(rules: &RuleSet, page: &Page<'_>, query: &str) -> Vec<bool> {
     let rows = Rows::of(rules, page);
     let mut shares = wanted(rules, &rows, Some(query));
-    let pow = knob("K_FPOW", 1.0);
-    shares.iter_mut().for_each(|it| *it = it.powf(pow));
-    let total = shares.iter().sum::<f32>().max(1e-20);
-    shares.iter_mut().for_each(|it| *it /= total);
-    smooth(&rows, &mut shares, features::same_block, knob("K_FBLOCK", 0.0));
-    smooth(&rows, &mut shares, features::same_stanza, knob("K_FSTANZA", 0.0));
+    smooth(&rows, &mut shares, same_block, ANSWER_BLOCK_SMOOTHING);
+    smooth(&rows, &mut shares, same_stanza, ANSWER_STANZA_SMOOTHING);
     let typical: f32 = shares.iter().map(|share| share * share).sum();
-    let gap = knob("K_GAP", 2.0) as u32;
-    let mut items: Vec<Item> = (page.lines.iter())
-        .map(|line| Item {
-            value: 0.0,
-            cost: (!line.is_stub).then_some(2 * u32::from(!line.blank)),
-            marker: gap,
-        })
-        .collect();
-    rows.rows.iter().zip(&shares).for_each(|(row, &share)| items[row.at].value = share);
-    pack_at_price(&items, gap, typical * knob("K_CUT", 0.4) / 2.0)
+    // Every line costs the same here, and a gap half as much.
+    let item = |(line, value): (&Line<'_>, f32)| Item {
+        value,
+        cost: (!line.is_stub).then_some(if line.blank { 0 } else { 2 }),
+        marker: 1,
+    };
+    let items: Vec<Item> =
+        page.lines.iter().zip(per_line(page, &rows, &shares)).map(item).collect();
+    pack_at_price(&items, 1, (typical * ANSWER_CUT / 2.0).max(f32::MIN_POSITIVE))
 }
 
 /// Each row's share of what the reader wants: the failure, unless the query asks for something else.
@@ -125,24 +130,22 @@ fn odds(ranker: &Ranker, rows: &Rows<'_>) -> Vec<f32> {
 
 /// The best of some identical lines stands for them all, so it gains what the others lose.
 fn pool_copies(rows: &Rows<'_>, values: &mut [f32]) {
-    let first = knob("K_FIRST", 1.5);
     let mut best = FxHashMap::<u64, usize>::default();
     for (at, row) in rows.rows.iter().enumerate() {
         let best = best.entry(row.line.hash).or_insert(at);
-        *best = if values[at] > values[*best] * first { at } else { *best };
+        *best = if values[at] > values[*best] * LATER_COPY { at } else { *best };
     }
-    let (copy, pool) = (knob("K_COPY", 0.3), knob("K_POOL", 0.5));
     for (at, row) in rows.rows.iter().enumerate() {
         let best = best[&row.line.hash];
         if best != at {
-            values[best] += values[at] * pool;
-            values[at] *= copy;
+            values[best] += values[at];
+            values[at] *= COPY_WORTH;
         }
     }
 }
 
 /// Moves each share towards the mean of its neighbours in the same run.
-fn smooth(rows: &Rows<'_>, shares: &mut [f32], same: fn(&features::Row<'_>, &features::Row<'_>) -> bool, weight: f32) {
+fn smooth(rows: &Rows<'_>, shares: &mut [f32], same: fn(&Row<'_>, &Row<'_>) -> bool, weight: f32) {
     let mut at = 0;
     for run in rows.rows.chunk_by(same) {
         let shares = &mut shares[at..at + run.len()];

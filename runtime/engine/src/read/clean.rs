@@ -28,30 +28,46 @@ pub(crate) fn has_controls(raw: &[u8]) -> bool {
     memchr3(ESC, b'\r', BACKSPACE, raw).is_some()
 }
 
-/// The last stretch of `raw` that was drawn from the left margin and is not blank.
+/// A stretch that is this much longer than the last one was not overwritten by it.
+const UNCOVERED: usize = 24;
+
+/// The last stretch of `raw` that was drawn from the left margin and is not blank, and with it any
+/// earlier stretch that it is too short to cover, such as a message before a progress meter.
 pub(crate) fn last_drawn(raw: &[u8]) -> Range<usize> {
-    let (mut drawn, mut start, mut has_ink, mut at) = (None, 0, false, 0);
+    let (mut drawn, mut start, mut ink, mut at) = (None, 0, 0, 0);
+    // The start and the width of the widest stretch since the line was last erased.
+    let mut widest = (0, 0);
+    let mut finish = |stretch: Range<usize>, ink: usize, widest: &mut (usize, usize)| {
+        if ink > 0 {
+            let is_covered = widest.1 <= ink + UNCOVERED;
+            drawn = Some(if is_covered { stretch.start } else { widest.0 }..stretch.end);
+            *widest = if is_covered { (stretch.start, ink) } else { *widest };
+        }
+    };
     while at < raw.len() {
-        let len = if raw[at] == ESC { escapes::sequence_len(&raw[at..]) } else { 1 };
+        let len = match raw[at] {
+            ESC => escapes::sequence_len(&raw[at..]),
+            b'\r' => 1,
+            _ => memchr::memchr2(ESC, b'\r', &raw[at..]).unwrap_or(raw.len() - at),
+        };
         match &raw[at..at + len] {
             b"\r" | b"\x1b[G" | b"\x1b[0G" | b"\x1b[1G" => {
-                if std::mem::take(&mut has_ink) {
-                    drawn = Some(start..at);
-                }
+                finish(start..at, std::mem::take(&mut ink), &mut widest);
                 start = at + len;
             }
-            [ESC, ..] | b" " | b"\t" => {}
-            _ => {
-                // Nothing but the next control character can change the answer.
-                has_ink = true;
-                at += memchr::memchr2(ESC, b'\r', &raw[at..]).unwrap_or(raw.len() - at);
-                continue;
+            [ESC, b'[', .., b'K' | b'J'] => widest.1 = 0,
+            [ESC, ..] => {}
+            // Spaces erase what they are written over.
+            text if ink == 0 && text.trim_ascii().is_empty() => {
+                widest.1 =
+                    if len + UNCOVERED >= widest.1 && len > UNCOVERED { 0 } else { widest.1 };
             }
+            _ => ink += len,
         }
         at += len;
     }
-    let blank = 0..raw.iter().position(|&byte| byte == b'\r').unwrap_or(raw.len());
-    if has_ink { start..raw.len() } else { drawn.unwrap_or(blank) }
+    finish(start..raw.len(), ink, &mut widest);
+    drawn.unwrap_or(0..raw.iter().position(|&byte| byte == b'\r').unwrap_or(raw.len()))
 }
 
 /// Appends `raw` to `text` without its escape sequences and what backspaces erased.
