@@ -4,6 +4,7 @@ mod bad_input;
 mod drafts;
 mod expand;
 mod options;
+mod ranking;
 mod rules;
 mod sandbox;
 mod settings;

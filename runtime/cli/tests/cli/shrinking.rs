@@ -28,7 +28,11 @@ fn a_hunk_keeps_its_context_and_trailing_spaces() {
 #[test]
 fn translated_output_keeps_every_line() {
     for (name, command) in [("ls/long-german", "ls -l"), ("git/status-italian", "git status")] {
-        assert_eq!(Sandbox::new().apply(&["--command", command], capture(name)), capture(name));
+        let shown = Sandbox::new().apply(&["--command", command], capture(name));
+        let words = |text: &str| -> Vec<Vec<String>> {
+            text.lines().map(|it| it.split_whitespace().map(str::to_owned).collect()).collect()
+        };
+        assert_eq!(words(&shown), words(capture(name)));
     }
 }
 

@@ -57,7 +57,7 @@ fn unknown_lines_of_many_pages_go_only_under_a_budget() {
 fn a_line_of_several_segments_is_cut_only_under_a_budget() {
     let input = format!("start\nerror: {}\nend\n", "값 \x1b[31m12\x1b[0m, ".repeat(300_000));
     let [budgeted, unlimited] = shrink_both_ways(&input);
-    assert!(budgeted.contains_str("값 12, ") && budgeted.contains_str("[squeeze 2 bytes "));
+    assert!(budgeted.contains_str("error: 값 12, ") && budgeted.contains_str("[squeeze 2 bytes "));
     assert!(budgeted.is_utf8() && !unlimited.contains_str("[squeeze"));
 }
 
