@@ -52,9 +52,8 @@ impl Text {
     /// The text as the model reads it.
     pub fn decode(&self, body: &[u8]) -> String {
         let raw = String::from_utf8_lossy(self.raw(body)).into_owned();
-        (0..self.depth).fold(raw, |text, _| {
-            serde_json::from_str(&format!("\"{text}\"")).unwrap_or(text)
-        })
+        (0..self.depth)
+            .fold(raw, |text, _| serde_json::from_str(&format!("\"{text}\"")).unwrap_or(text))
     }
 }
 
