@@ -1,8 +1,18 @@
 //! Finds the texts in a provider's request, and replaces them without touching another byte.
 
+mod aider;
+mod anthropic;
+mod chat;
+mod envelope;
+mod gemini;
+mod json;
+mod offered;
+mod responses;
 mod text;
+mod transcript;
 
 pub use text::{Call, Role, Text, splice};
+use transcript::Transcript;
 
 /// A provider's wire format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +76,16 @@ pub struct Request {
 }
 
 /// Reads a request. `None` means that it is not understood, and should be forwarded untouched.
-pub fn parse(_format: Format, _body: &[u8]) -> Option<Request> {
-    None
+pub fn parse(format: Format, body: &[u8]) -> Option<Request> {
+    let body = str::from_utf8(body).ok()?;
+    let (json, transcript) = (body.trim_start_matches('\u{feff}'), Transcript::new(body));
+    match format {
+        Format::Anthropic => anthropic::read(json, transcript),
+        Format::OpenAiChat => chat::read(json, transcript),
+        Format::OpenAiResponses => responses::read(json, transcript),
+        Format::Gemini => gemini::read(json, transcript),
+        // Ollama silently drops the oldest messages that do not fit its context.
+        Format::Ollama => chat::read(json, transcript)
+            .map(|request| Request { server_may_drop_history: true, ..request }),
+    }
 }

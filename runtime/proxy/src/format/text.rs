@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::json::{escape, unescape};
+
 /// Whose words a text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -49,15 +51,15 @@ impl Text {
         &body[self.span.clone()]
     }
 
-    /// The text as the model reads it.
+    /// The text as the model reads it. Half a surrogate pair becomes U+FFFD.
     pub fn decode(&self, body: &[u8]) -> String {
         let raw = String::from_utf8_lossy(self.raw(body)).into_owned();
-        (0..self.depth)
-            .fold(raw, |text, _| serde_json::from_str(&format!("\"{text}\"")).unwrap_or(text))
+        (0..self.depth).fold(raw, |text, _| unescape(&text))
     }
 }
 
-/// Copies `body` with each text replaced. The texts come from parsing `body`, in any order.
+/// Copies `body` with each text replaced. The texts come from parsing `body`, in any order,
+/// and none is given twice.
 pub fn splice(body: &[u8], replacements: &[(&Text, String)]) -> Vec<u8> {
     let mut in_order: Vec<_> = replacements.iter().collect();
     in_order.sort_by_key(|(text, _)| text.span.start);
@@ -65,10 +67,7 @@ pub fn splice(body: &[u8], replacements: &[(&Text, String)]) -> Vec<u8> {
     let mut copied = 0;
     for (text, replacement) in in_order {
         spliced.extend_from_slice(&body[copied..text.span.start]);
-        let escaped = (0..text.depth).fold(replacement.clone(), |text, _| {
-            let quoted = serde_json::Value::String(text).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        });
+        let escaped = (1..text.depth).fold(escape(replacement), |text, _| escape(&text));
         spliced.extend_from_slice(escaped.as_bytes());
         copied = text.span.end;
     }

@@ -1,0 +1,133 @@
+//! The wrappers that agents put around a command's output.
+//!
+//! A wrapper is neither shrunk nor masked, so only fixed words and numbers count as one. All text
+//! here is still escaped: a line break is a backslash and an `n`.
+
+use serde::Deserialize;
+
+use super::json::{Json, escape, find_all, offset_in, split_once, strip_suffix, unescape};
+
+/// A result without its wrapper.
+pub struct Output<'a> {
+    pub escaped: &'a str,
+    pub exit_code: Option<i32>,
+    /// How many JSON strings it lies within.
+    pub depth: u8,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(escaped: &'a str, exit_code: Option<i32>) -> Self {
+        Self { escaped, exit_code, depth: 1 }
+    }
+}
+
+/// Finds the output in a result. With no known wrapper, that is all of it.
+pub fn open(result: &str) -> Output<'_> {
+    let wrappers = [claude_code, codex_header, codex_json, gemini_cli, mini_swe_agent];
+    wrappers.iter().find_map(|open| open(result)).unwrap_or(Output::new(result, None))
+}
+
+/// Splits off the notes to the model that Claude Code appends to a result, so that they do not
+/// compete with the output for its budget.
+pub fn split_reminders(result: &str) -> Option<(&str, &str)> {
+    strip_suffix(result, r"\n").unwrap_or(result).strip_suffix("</system-reminder>")?;
+    find_all(result, r"\n\n<system-reminder>").next().map(|at| result.split_at(at))
+}
+
+fn claude_code(result: &str) -> Option<Output<'_>> {
+    let (code, output) = split_once(result.strip_prefix("Exit code ")?, r"\n")?;
+    Some(Output::new(output, Some(code.parse().ok()?)))
+}
+
+fn codex_header(result: &str) -> Option<Output<'_>> {
+    const EXITS: [&str; 2] = ["Process exited with code ", "Exit code: "];
+    const OTHERS: [&str; 6] = [
+        "Chunk ID: ",
+        "Wall time: ",
+        "Wall time ",
+        "Process running with session ID ",
+        "Original token count: ",
+        "Total output lines: ",
+    ];
+    const SCRIPT_ENDS: [&str; 2] = ["Script completed", "Script failed"];
+    let mut starts = EXITS.iter().chain(&OTHERS).chain(&SCRIPT_ENDS);
+    starts.find(|start| result.starts_with(**start))?;
+    let (header, output) = split_once(result, r"\nOutput:\n")?;
+    let mut exit_code = None;
+    for line in header.split(r"\n").filter(|line| !SCRIPT_ENDS.contains(line)) {
+        let after = |labels: &[&str]| labels.iter().find_map(|label| line.strip_prefix(label));
+        match after(&EXITS) {
+            Some(code) => exit_code = Some(code.parse().ok()?),
+            None if is_short_number(after(&OTHERS)?.trim_end_matches(" seconds")) => {}
+            None => return None,
+        }
+    }
+    Some(Output::new(output, exit_code))
+}
+
+fn is_short_number(text: &str) -> bool {
+    text.len() <= 12 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'.')
+}
+
+/// Code mode's `{"chunk_id", ..., "output"}`, and the older `{"output", "metadata"}`.
+fn codex_json(result: &str) -> Option<Output<'_>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    #[expect(dead_code, reason = "the members are declared so that no other is allowed")]
+    struct Wrapper<'a> {
+        #[serde(borrow)]
+        output: Json<'a>,
+        chunk_id: Option<&'a str>,
+        exit_code: Option<i32>,
+        session_id: Option<u64>,
+        wall_time_seconds: Option<f64>,
+        original_token_count: Option<u64>,
+        metadata: Option<Metadata>,
+    }
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    #[expect(dead_code, reason = "the members are declared so that no other is allowed")]
+    struct Metadata {
+        exit_code: i32,
+        duration_seconds: f64,
+    }
+    [r#"{\"chunk_id\":"#, r#"{\"output\":"#].iter().find(|start| result.starts_with(**start))?;
+    let json = unescape(result);
+    let wrapper: Wrapper<'_> = serde_json::from_str(&json).ok()?;
+    let exit_code = match wrapper.metadata {
+        Some(metadata) => Some(metadata.exit_code),
+        None if is_short_number(wrapper.chunk_id?) => wrapper.exit_code,
+        None => return None,
+    };
+    let output = wrapper.output.escaped()?;
+    let start = offset_in(&json, output);
+    let (before, after) = (escape(&json[..start]), escape(&json[start + output.len()..]));
+    let escaped = strip_suffix(result.strip_prefix(&before)?, &after)?;
+    Some(Output { escaped, exit_code, depth: 2 })
+}
+
+fn gemini_cli(result: &str) -> Option<Output<'_>> {
+    let untrusted = result
+        .strip_prefix(r"<untrusted_context>\n")
+        .and_then(|rest| strip_suffix(rest, r"\n</untrusted_context>"));
+    let shell = untrusted.unwrap_or(result).strip_prefix("Output: ").and_then(|rest| {
+        let (rest, _) = strip_number(rest, r"\nProcess Group PGID: ")?;
+        Some(match strip_number(rest, r"\nExit Code: ") {
+            Some((output, code)) => Output::new(output, Some(code)),
+            None => Output::new(rest, None),
+        })
+    });
+    shell.or(untrusted.map(|inside| Output::new(inside, None)))
+}
+
+/// Takes `label` and a number off the end.
+fn strip_number<'a>(escaped: &'a str, label: &str) -> Option<(&'a str, i32)> {
+    let rest = escaped.trim_end_matches(|it: char| it.is_ascii_digit() || it == '-');
+    Some((strip_suffix(rest, label)?, escaped[rest.len()..].parse().ok()?))
+}
+
+fn mini_swe_agent(result: &str) -> Option<Output<'_>> {
+    let rest = result.strip_prefix("<returncode>")?;
+    let (code, rest) = split_once(rest, r"</returncode>\n<output>\n")?;
+    Some(Output::new(strip_suffix(rest, "</output>")?, Some(code.parse().ok()?)))
+}
