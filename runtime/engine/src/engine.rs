@@ -8,6 +8,7 @@ use crate::expand::{copy, read_up_to};
 use crate::fit::{self, gaps::close_cheap_gaps, survey::Survey};
 use crate::kinds::{code, diff};
 use crate::options::{Budget, MIN_BUDGET, Options};
+use crate::pick::Picker;
 use crate::plan::{Plan, SAMPLE};
 use crate::read::{Page, Pages};
 use crate::render::{Rendered, Renderer};
@@ -53,12 +54,19 @@ pub struct Report {
 pub struct Engine<'a> {
     pub(crate) rules: &'a RuleSet,
     store: &'a dyn Store,
+    picker: Option<&'a dyn Picker>,
 }
 
 impl<'a> Engine<'a> {
     /// An engine that applies `rules` and keeps originals in `store`.
     pub fn new(rules: &'a RuleSet, store: &'a dyn Store) -> Self {
-        Self { rules, store }
+        Self { rules, store, picker: None }
+    }
+
+    /// An engine that also asks `picker`, for a query and for a log over budget that no rule
+    /// understands. It is never asked about text that has not been masked.
+    pub fn with_picker(self, picker: &'a dyn Picker) -> Self {
+        Self { picker: Some(picker), ..self }
     }
 
     /// Masks and shrinks `input` into `out`, in bounded memory.
@@ -128,7 +136,7 @@ impl<'a> Engine<'a> {
     ) -> Result<io::Result<()>, Error> {
         let id = spool.id.clone();
         let rendered = match self.render_parsed(spool, plan, options)? {
-            None => self.render_in_memory(spool, plan, report)?,
+            None => self.render_in_memory(spool, plan, options, report)?,
             parsed => parsed,
         };
         let Some(mut rendered) = rendered else {
@@ -180,6 +188,7 @@ impl<'a> Engine<'a> {
         &self,
         spool: &mut Spool<'_>,
         plan: &Plan,
+        options: &Options,
         report: &mut Report,
     ) -> Result<Option<Rendered>, Error> {
         let id = spool.id.clone();
@@ -196,7 +205,8 @@ impl<'a> Engine<'a> {
             return Ok(None);
         }
         report.rules = pages.rules_used();
-        Ok(Some(fit::fit(self.rules, &page, plan, &id)))
+        let picker = self.picker.filter(|_| !options.no_redact || options.is_masked);
+        Ok(Some(fit::fit(self.rules, &page, plan, &id, picker)))
     }
 
     fn render_streaming(

@@ -54,6 +54,8 @@ pub struct Options {
     pub min_size: usize,
     /// Shows and stores secrets as they are.
     pub no_redact: bool,
+    /// Says that the caller has masked the input, so that a picker may see it despite `no_redact`.
+    pub is_masked: bool,
     /// Fills in [`crate::Report::tokens_in`], which takes time.
     pub count_input: bool,
 }

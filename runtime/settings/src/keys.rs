@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
 use squeeze_engine::{Budget, Fidelity, Limits};
 
+use crate::model::{ModelApi, Named, Within};
 use crate::value::{MinSize, Value};
 
 /// Declares [`Settings`] from rows of `name: Type = default, who may set it;`.
@@ -51,6 +52,22 @@ keys! {
     redact: bool = true, UserOnly;
     /// More folders of rule files.
     rules: Vec<PathBuf> = Vec::new(), UserOnly;
+    /// The model that picks lines for a query, or where no rule understands an output.
+    model: Named = Named(None), UserOnly;
+    /// The base URL of that model's endpoint.
+    model_url: Named = Named(None), UserOnly;
+    /// The endpoint's protocol: "openai", "anthropic" or "gemini".
+    model_api: ModelApi = ModelApi::OpenAi, UserOnly;
+    /// The name of the variable that holds the endpoint's API key.
+    model_key_env: Named = Named(None), UserOnly;
+    /// Lets the proxy use a request's API key for the model, if both go to the same provider.
+    model_reuse_key: bool = false, UserOnly;
+    /// How long the model may take over one output, or one request to the proxy.
+    model_timeout: Duration = Duration::from_secs(30), UserOnly;
+    /// About how many tokens of output go in one question to the model.
+    model_window: Within<256, 200_000> = Within(2000), UserOnly;
+    /// The most questions to the model about one output.
+    model_windows: Within<1, 64> = Within(8), UserOnly;
     /// How much the store of originals holds, compressed.
     store_size: ByteSize = ByteSize(Limits::default().size), UserOnly;
     /// How long the store keeps an original.

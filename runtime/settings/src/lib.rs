@@ -18,6 +18,7 @@ mod controls;
 mod file;
 pub mod home;
 mod keys;
+mod model;
 mod project;
 mod stack;
 pub mod trust;
@@ -25,6 +26,7 @@ mod value;
 
 pub use config::{Config, Standing, load};
 pub use keys::{Key, Origin, Setting, Settings, Shown};
+pub use model::{ModelApi, Named, Within};
 pub use project::{Contents, Project};
 pub use stack::Stack;
 pub use value::{MinSize, Value};

@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::Result;
 use clap::ValueEnum;
 use squeeze_engine::{Budget, Engine, Fidelity, Kind, Options, count_tokens};
-use squeeze_settings::Value;
+use squeeze_model::Model;
+use squeeze_settings::{Named, Value, home};
 
 use crate::input::Input;
 use crate::load::RuleOptions;
@@ -28,6 +29,9 @@ pub struct Apply {
     fidelity: Option<FidelityName>,
     #[command(flatten)]
     rules: RuleOptions,
+    /// Ask this model, at `model_url`, which lines matter: for a query, or where no rule applies
+    #[arg(long, value_name = "NAME|none", value_parser = Named::from_text)]
+    model: Option<Named>,
     /// Show and store secrets as they are
     #[arg(long)]
     no_redact: bool,
@@ -103,12 +107,22 @@ impl Apply {
         settings.budget.set_by_flag("--budget", self.budget);
         settings.fidelity.set_by_flag("--fidelity", self.fidelity.map(Fidelity::from));
         settings.redact.set_by_flag("--no-redact", self.no_redact.then_some(false));
+        settings.model.set_by_flag("--model", self.model);
+        let model = Model::new(settings, home::state().as_deref())?;
         let about = Options { query: self.query, count_input: self.json, ..self.about.options() };
         let (options, store) = (settings.options(about), settings.store());
         let rules = config.stack()?.finish()?;
         let mut text = Vec::new();
         let shrunk: &mut dyn Write = if self.json { &mut text } else { out };
-        let report = Engine::new(&rules, &store).apply(self.input.open()?, shrunk, &options)?;
+        let (engine, picker) =
+            (Engine::new(&rules, &store), model.as_ref().map(|it| it.picker(None)));
+        let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
+        let report = engine.apply(self.input.open()?, shrunk, &options)?;
+        if let Some(cause) = picker.as_ref().and_then(|it| it.failure()) {
+            say(format_args!("squeeze: the rules alone chose the lines: {cause}"));
+        } else if picker.is_some() && options.no_redact {
+            say(format_args!("squeeze: the model is not asked while secrets are not masked"));
+        }
         if let Some(cause) = &report.store_error {
             say(format_args!("squeeze: nothing was left out: cannot store the original: {cause}"));
         }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod drafts;
 mod expand;
+mod model;
 mod options;
 mod ranking;
 mod rules;

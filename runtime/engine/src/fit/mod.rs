@@ -6,6 +6,7 @@ pub(crate) mod survey;
 
 use squeeze_ruleset::RuleSet;
 
+use crate::pick::{self, Picker};
 use crate::plan::Plan;
 use crate::rank;
 use crate::read::Page;
@@ -31,11 +32,23 @@ pub(crate) fn fits(text: &[u8], budget: Option<usize>) -> bool {
 }
 
 /// Renders `page` without what goes for free, and if that is over the budget, its best lines.
-pub(crate) fn fit(rules: &RuleSet, page: &Page<'_>, plan: &Plan, id: &Id) -> Rendered {
+pub(crate) fn fit(
+    rules: &RuleSet,
+    page: &Page<'_>,
+    plan: &Plan,
+    id: &Id,
+    picker: Option<&dyn Picker>,
+) -> Rendered {
     let total = page.lines.last().map_or(0, |line| line.number);
     let marker = || count_tokens(Gap::default().marker(total / 2, total).as_bytes()) as u32;
     let answer = plan.query.as_deref().filter(|_| plan.answers_only);
     let mut shown = answer.map_or_else(|| undropped(page), |it| rank::answer(rules, page, it));
+    let ask =
+        |picker, values: &[f32]| pick::ask(picker, rules, page, values, plan.query.as_deref());
+    // An answer is cut off whether or not the budget binds, so its picks are needed before that.
+    let picked = (picker.filter(|_| answer.is_some()))
+        .map(|picker| ask(picker, &rank::values(rules, page, answer)));
+    picked.iter().flatten().for_each(|&at| shown[at] = true);
     let wanted = shown.clone();
     if shown.contains(&false) {
         let closing = closing_cost(total, id);
@@ -53,6 +66,10 @@ pub(crate) fn fit(rules: &RuleSet, page: &Page<'_>, plan: &Plan, id: &Id) -> Ren
     let mut values = rank::values(rules, page, plan.query.as_deref());
     if answer.is_some() {
         values.iter_mut().zip(wanted).filter(|it| !it.1).for_each(|it| *it.0 = 0.0);
+    }
+    let picker = picker.filter(|_| plan.query.is_some() || pick::is_unknown(page));
+    if let Some(picked) = picked.or_else(|| Some(ask(picker?, &values))) {
+        pick::raise(&mut values, &picked);
     }
     fit_ranked(page, &values, marker(), budget, id)
 }

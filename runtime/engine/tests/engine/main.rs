@@ -8,6 +8,7 @@ mod json;
 mod kinds;
 mod large;
 mod masking;
+mod picking;
 mod promises;
 mod secrets;
 mod store;

@@ -1,0 +1,97 @@
+//! A second opinion on which lines matter. `docs/model.md` has the contract.
+
+use std::io::Read;
+
+use rustc_hash::FxHashSet;
+use squeeze_ruleset::RuleSet;
+
+use crate::Masked;
+use crate::read::{Line, Page};
+use crate::tokens::count_tokens;
+
+/// Rules understand an output if they claim one line in this many.
+const UNDERSTOOD: usize = 10;
+/// The tokens that a candidate is charged for its number and its line end.
+const NUMBERING: usize = 4;
+/// How much of a query a picker sees, in bytes.
+const MAX_QUERY: u64 = 2048;
+
+/// A masked, cleaned line, or a piece of a long one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    /// Its line number in the original. The pieces of a line share it.
+    pub number: u64,
+    /// Its text, with no line end.
+    pub text: String,
+    /// About how many tokens it takes with its number.
+    pub tokens: usize,
+}
+
+/// Something outside the engine that says which lines matter, such as a language model.
+///
+/// Its answer only raises the worth of lines, so a wrong one cannot break a promise.
+pub trait Picker: Sync {
+    /// How many tokens of candidates it reads. Of more, it gets those that rank best.
+    fn capacity(&self) -> usize;
+
+    /// The numbers of the `lines` that answer `query`, or with none, that say what happened.
+    /// The lines are in order. With no numbers, the result is what it is without a picker.
+    fn pick(&self, lines: &[Candidate], query: Option<&str>) -> Vec<u64>;
+}
+
+/// Whether rules say so little of `page` that its ranking is a guess.
+pub(crate) fn is_unknown(page: &Page<'_>) -> bool {
+    let lines = || page.lines.iter().filter(|line| !line.blank && !line.is_stub);
+    lines().filter(|line| line.claim.is_some()).count() * UNDERSTOOD < lines().count()
+}
+
+/// The places in `page` of the lines that `picker` chose. `values` has the worth of each line.
+pub(crate) fn ask(
+    picker: &dyn Picker,
+    rules: &RuleSet,
+    page: &Page<'_>,
+    values: &[f32],
+    query: Option<&str>,
+) -> Vec<usize> {
+    let (places, lines): (Vec<_>, Vec<_>) =
+        candidates(page, values, picker.capacity()).into_iter().unzip();
+    if lines.is_empty() {
+        return Vec::new();
+    }
+    let query = query.map(|query| masked(rules, query));
+    let numbers: FxHashSet<u64> = picker.pick(&lines, query.as_deref()).into_iter().collect();
+    places.into_iter().filter(|&at| numbers.contains(&page.lines[at].number)).collect()
+}
+
+/// Shares among the picked lines as much worth as all lines had, so that the picker's opinion
+/// weighs what the ranker's does, and picking many lines says little about each.
+pub(crate) fn raise(values: &mut [f32], picked: &[usize]) {
+    let total: f32 = values.iter().sum();
+    let share = if total > 0.0 { total } else { 1.0 } / picked.len() as f32;
+    picked.iter().for_each(|&at| values[at] += share);
+}
+
+/// The best lines within `capacity` tokens, in order, each with its place in `page`.
+fn candidates(page: &Page<'_>, values: &[f32], mut capacity: usize) -> Vec<(usize, Candidate)> {
+    let can_matter = |line: &Line<'_>| !line.blank && !line.is_stub && line.dropped.is_none();
+    let mut order: Vec<usize> =
+        (0..values.len()).filter(|&at| can_matter(&page.lines[at])).collect();
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    let affordable = |at: usize| {
+        let line = &page.lines[at];
+        let text = String::from_utf8_lossy(page.text_of(line).trim_ascii_end()).into_owned();
+        let tokens = count_tokens(text.as_bytes()) + NUMBERING;
+        capacity = capacity.checked_sub(tokens)?;
+        Some((at, Candidate { number: line.number, text, tokens }))
+    };
+    let mut chosen: Vec<_> = order.into_iter().map_while(affordable).collect();
+    chosen.sort_by_key(|it| it.0);
+    chosen
+}
+
+fn masked(rules: &RuleSet, query: &str) -> String {
+    let mut text = Vec::new();
+    // Reading from memory cannot fail.
+    let _ = Masked::new(rules, query.as_bytes()).take(MAX_QUERY).read_to_end(&mut text);
+    String::from_utf8_lossy(&text).into_owned()
+}
