@@ -36,6 +36,6 @@ impl Checker {
             }
             ranker.leaves.extend(leaves);
         }
-        self.tables.ranker = Some(ranker);
+        self.tables.ranker = Some(ranker.into());
     }
 }

@@ -68,9 +68,9 @@ impl Checker {
             commands,
             output: syntax.output,
             uses: syntax.uses.0.iter().map(|it| it.get_ref().clone()).collect(),
-            scope,
-            blocks,
-            labels,
+            scope: scope.into(),
+            blocks: blocks.into(),
+            labels: labels.into(),
             parser,
             is_runner,
         });

@@ -134,7 +134,7 @@ fn purpose_of(rules: &RuleSet, command: &str, selected: &[RuleId]) -> Purpose {
 fn catch_alls(rules: &RuleSet) -> BTreeSet<(RuleId, usize)> {
     let mut found = BTreeSet::new();
     for rule in rules.rules() {
-        let Some(scope) = &rule.rule.scope else { continue };
+        let Some(scope) = &*rule.rule.scope else { continue };
         for pattern in NONSENSE.iter().filter_map(|line| rule.winner(scope, line.as_bytes())) {
             found.insert((rule.id, pattern.declared_at));
             if let Effect::Open(block) = pattern.effect {

@@ -3,6 +3,7 @@
 //! The compiler makes a [`Library`] from rule files, at build time or at run time. A [`RuleSet`]
 //! stacks libraries, later ones over earlier ones, and is what the engine is handed.
 
+mod deferred;
 mod fields;
 mod lexer;
 mod library;
@@ -10,6 +11,7 @@ mod matcher;
 mod set;
 mod tables;
 
+pub use deferred::Deferred;
 pub use fields::{Field, FieldParser, MAX_PARSED_LINE, collect_fields, limit_peg_calls};
 pub use lexer::{LexFn, Lexer};
 pub use library::{Library, SourceFile};

@@ -29,7 +29,7 @@ pub struct Library {
 
 impl Library {
     /// Reads the tables that the compiler serialised at build time.
-    pub fn read_tables(bytes: &[u8]) -> Tables {
+    pub fn read_tables(bytes: &'static [u8]) -> Tables {
         postcard::from_bytes(bytes).expect("the compiler serialised these tables")
     }
 }

@@ -220,7 +220,7 @@ impl RuleSet {
 
     /// The weights of the last library that has any.
     pub fn ranker(&self) -> Option<&Ranker> {
-        self.libraries().find_map(|library| library.tables.ranker.as_ref())
+        self.libraries().find_map(|library| library.tables.ranker.as_deref())
     }
 
     /// Every library, the last one first.

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Deferred;
+
 /// An index into a library's matchers.
 pub type MatcherId = usize;
 
@@ -168,6 +170,7 @@ pub struct Block {
 
 /// One rule file's knowledge of a tool.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Rule {
     /// The unique name.
     pub id: String,
@@ -178,11 +181,11 @@ pub struct Rule {
     /// Ids of the rules that apply whenever this one does.
     pub uses: Vec<String>,
     /// The patterns that apply outside blocks.
-    pub scope: Option<Scope>,
+    pub scope: Deferred<Option<Scope>>,
     /// The blocks that [`Effect::Open`] refers to.
-    pub blocks: Vec<Block>,
+    pub blocks: Deferred<Vec<Block>>,
     /// The words that markers use for dropped lines.
-    pub labels: Vec<String>,
+    pub labels: Deferred<Vec<String>>,
     /// An index into the library's parsers.
     pub parser: Option<usize>,
     /// Whether the tool runs others in steps, as a CI runner does.
@@ -347,6 +350,7 @@ pub struct Ranker {
 
 /// Everything that a set of rule files declares.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Tables {
     /// One rule per file.
     pub rules: Vec<Rule>,
@@ -373,5 +377,5 @@ pub struct Tables {
     /// Programming languages, each with the index of its rule.
     pub languages: Vec<(usize, Language)>,
     /// The fitted weights.
-    pub ranker: Option<Ranker>,
+    pub ranker: Option<Deferred<Ranker>>,
 }

@@ -21,6 +21,8 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 /// A draft this old was left by a writer that died.
 const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 const DRAFT_PREFIX: &str = "draft-";
+/// An original that is stored again is compared with its file if it has fewer bytes than this.
+const COMPARED: u64 = 1 << 20;
 const LEVEL: i32 = 1;
 
 /// How much the store keeps. The original that was stored last stays, whatever its size.
@@ -119,6 +121,19 @@ impl Draft for DiskDraft {
     fn commit(&mut self, id: &Id) -> io::Result<()> {
         let target = self.folder.join(format!("{id}.zst"));
         if let Some(path) = self.path.take() {
+            // Renaming over a file makes some file systems wait for the disk.
+            let is_stored = self.len < COMPARED
+                && fs::read(&target).is_ok_and(|old| fs::read(&path).is_ok_and(|new| old == new));
+            if is_stored
+                && File::options()
+                    .append(true)
+                    .open(&target)
+                    .and_then(|it| it.set_modified(SystemTime::now()))
+                    .is_ok()
+            {
+                self.path = Some(path);
+                return Ok(());
+            }
             path.persist(&target)?;
             // The original is safe, and a sweep that fails is tried again by the next writer.
             let _ = self.sweep_if_due(&target);
