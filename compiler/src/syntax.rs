@@ -10,7 +10,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
-use squeeze_ruleset::{Checksum, Class, Kind, Layout, Role, SourceFile};
+use squeeze_ruleset::{Action, Checksum, Class, Kind, Layout, Role, SourceFile};
 use toml::Spanned;
 
 use crate::diagnostic::{Checks, Code, Diagnostic, Errors, Place};
@@ -73,6 +73,8 @@ pub struct RuleFile {
     pub(crate) secret: Vec<Secret>,
     #[serde(default)]
     pub(crate) program: Vec<Program>,
+    #[serde(default)]
+    pub(crate) agent_tool: Vec<AgentTool>,
     #[serde(default)]
     pub(crate) language: Vec<Language>,
     #[schemars(with = "Option<Ranker>")]
@@ -196,6 +198,26 @@ pub(crate) struct Program {
     pub value_flags: Vec<String>,
     #[serde(default)]
     pub operands: usize,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct AgentTool {
+    /// Wildcard patterns for the tool's name, in any case.
+    pub names: Patterns,
+    #[schemars(with = "Action")]
+    pub does: Spanned<Action>,
+    /// The input fields that may hold its command line or its file.
+    #[serde(default)]
+    pub fields: Patterns,
+    /// Input fields, each with wildcard patterns of which its value must fit one.
+    #[serde(default)]
+    pub when: BTreeMap<String, Patterns>,
+    /// A command that prints what this tool does, and whose rules apply.
+    pub like: Option<String>,
+    /// Wildcard patterns for command lines that may change the files that they name.
+    #[serde(default)]
+    pub writes: Patterns,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

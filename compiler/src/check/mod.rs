@@ -1,5 +1,6 @@
 //! The second stage: names resolved, patterns checked, and tables laid out.
 
+mod agent_tool;
 mod fragments;
 mod language;
 mod ranker;
@@ -95,6 +96,7 @@ impl Checker {
         }
         self.check_tool(file, syntax);
         self.check_shared(file, syntax);
+        syntax.agent_tool.iter().for_each(|tool| self.check_agent_tool(file, tool));
         syntax.language.iter().for_each(|language| self.check_language(file, language));
         if let Some(ranker) = &syntax.ranker {
             self.check_ranker(file, ranker);

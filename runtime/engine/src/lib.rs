@@ -43,6 +43,7 @@ mod store;
 pub mod templates;
 mod tokens;
 
+pub use command::only_reads_files;
 pub use decode::decode;
 pub use engine::{Engine, Report, TokenCount};
 pub use error::Error;
@@ -52,6 +53,7 @@ pub use mask::Masked;
 pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Options};
 pub use pick::{Candidate, Picker};
 pub use rank::FeatureTable;
+pub use render::closing_marker;
 pub use squeeze_ruleset::{Class, Kind};
 pub use store::{DiskStore, Draft, Id, Limits, MemoryStore, Store};
 pub use tokens::count_tokens;

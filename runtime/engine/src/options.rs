@@ -44,6 +44,8 @@ pub struct Options {
     pub exit_code: Option<i32>,
     /// The limit on the result.
     pub budget: Budget,
+    /// What [`Budget::ByKind`] gives logs and JSON, if not [`DEFAULT_BUDGET`].
+    pub log_budget: Option<usize>,
     /// What the reader is looking for.
     pub query: Option<String>,
     /// What the output is; otherwise the command decides, and then the content.

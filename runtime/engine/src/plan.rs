@@ -5,7 +5,7 @@ use squeeze_ruleset::{Class, Kind, RuleId, RuleSet};
 
 use crate::command::Selected;
 use crate::json::is_start_of_json;
-use crate::options::{Budget, DEFAULT_BUDGET, Fidelity, Options};
+use crate::options::{Budget, DEFAULT_BUDGET, Fidelity, MIN_BUDGET, Options};
 use crate::read::{Line, Pages};
 
 /// How much of the start of an output decides its kind.
@@ -56,7 +56,9 @@ impl Plan {
         let is_lossless = options.fidelity == Fidelity::Lossless;
         let budget = match options.budget {
             Budget::Tokens(tokens) => Some(tokens),
-            Budget::ByKind if kind <= Kind::Json && !is_lossless => Some(DEFAULT_BUDGET),
+            Budget::ByKind if kind <= Kind::Json && !is_lossless => {
+                Some(options.log_budget.unwrap_or(DEFAULT_BUDGET).max(MIN_BUDGET))
+            }
             Budget::ByKind if query.is_some() => Some(DEFAULT_BUDGET),
             Budget::Unlimited if query.is_some() => Some(MAX_ANSWER),
             Budget::ByKind | Budget::Unlimited => None,

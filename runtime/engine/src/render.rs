@@ -53,7 +53,7 @@ impl<'r> Gap<'r> {
 }
 
 /// The last line of a result that has gaps.
-pub(crate) fn closing_marker(shown: u64, total: u64, id: &Id, has_cuts: bool) -> String {
+pub fn closing_marker(shown: u64, total: u64, id: &Id, has_cuts: bool) -> String {
     let bytes = if has_cuts { " or --bytes A-B" } else { "" };
     format!(
         "[squeeze: {shown} of {total} lines shown; the rest: squeeze expand {id} --lines A-B{bytes}]\n"

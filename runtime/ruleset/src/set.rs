@@ -210,6 +210,11 @@ impl RuleSet {
         self.layers.iter().flat_map(|layer| layer.live(&layer.library.tables.programs))
     }
 
+    /// How to read agents' tool calls, in order of precedence.
+    pub fn agent_tools(&self) -> impl Iterator<Item = &AgentTool> {
+        self.layers.iter().flat_map(|layer| layer.live(&layer.library.tables.agent_tools))
+    }
+
     /// The programming languages, each with its rule and the library that holds its matchers.
     pub fn languages(&self) -> impl Iterator<Item = (RuleId, &Language, &Library)> {
         self.layers.iter().flat_map(|layer| {

@@ -309,6 +309,41 @@ pub struct Program {
     pub operands: usize,
 }
 
+/// What an agent's tool does, and so what may be done to its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    /// Runs a command line, which selects the rules.
+    Shell,
+    /// Shows a file.
+    Read,
+    /// Lists files or search hits.
+    Search,
+    /// Changes a file.
+    Edit,
+    /// Gives running text, as a subagent does.
+    Report,
+    /// Gives back what squeeze left out.
+    Expand,
+}
+
+/// How to read a call to one of an agent's tools.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AgentTool {
+    /// Wildcard patterns for its name.
+    pub names: Vec<String>,
+    /// What it does.
+    pub does: Action,
+    /// The input fields that may hold its command line or its file.
+    pub fields: Vec<String>,
+    /// Input fields, each with wildcard patterns of which its value must fit one.
+    pub when: Vec<(String, Vec<String>)>,
+    /// A command that prints what this tool does, and whose rules apply.
+    pub like: Option<String>,
+    /// Wildcard patterns for command lines that may change the files that they name.
+    pub writes: Vec<String>,
+}
+
 /// What a stretch of source code is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Token {
@@ -374,6 +409,8 @@ pub struct Tables {
     pub variables: Vec<Variable>,
     /// Programs, each with the index of its rule.
     pub programs: Vec<(usize, Program)>,
+    /// Agents' tools, each with the index of its rule.
+    pub agent_tools: Vec<(usize, AgentTool)>,
     /// Programming languages, each with the index of its rule.
     pub languages: Vec<(usize, Language)>,
     /// The fitted weights.

@@ -17,6 +17,12 @@ impl Settings {
         }
     }
 
+    /// Whether `skip_tools` or `only_tools` spares the results of an agent's tool.
+    pub fn skips_tool(&self, name: &str) -> bool {
+        let only = &self.only_tools.value;
+        self.skip_tools.value.contains(name) || !(only.0.is_empty() || only.contains(name))
+    }
+
     /// The store of originals, within the user's limits.
     pub fn store(&self) -> DiskStore {
         home::store_with(Limits { size: self.store_size.value.0, age: self.store_age.value })

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
 use squeeze_engine::{Budget, Fidelity, Limits};
 
+use crate::history::{History, ToolNames};
 use crate::model::{ModelApi, Named, Within};
 use crate::value::{MinSize, Value};
 
@@ -48,6 +49,20 @@ keys! {
     disabled: bool = false, Anyone;
     /// Smaller output is not shrunk, whatever the budget. Secrets are still masked.
     min_size: MinSize = MinSize(0), Anyone;
+    /// Results of the agent's tools with these names are not shrunk. Secrets are still masked.
+    skip_tools: ToolNames = ToolNames::default(), Anyone;
+    /// If not empty, only results of the tools with these names are shrunk.
+    only_tools: ToolNames = ToolNames::default(), Anyone;
+    /// The model's context in tokens. The proxy tightens budgets as a conversation fills it.
+    context_window: usize = 200_000, Anyone;
+    /// What the proxy does to earlier results: "keep" replays them, "age" shrinks them further.
+    history: History = History::Keep, Anyone;
+    /// How many of the latest results never age.
+    keep_recent: usize = 3, Anyone;
+    /// Whether old messages age too.
+    age_messages: bool = false, UserOnly;
+    /// Whether the system prompt ages too.
+    age_system: bool = false, UserOnly;
     /// Masks secrets before anything is shown or stored.
     redact: bool = true, UserOnly;
     /// More folders of rule files.

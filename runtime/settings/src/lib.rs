@@ -16,6 +16,7 @@
 mod config;
 mod controls;
 mod file;
+mod history;
 pub mod home;
 mod keys;
 mod model;
@@ -25,6 +26,7 @@ pub mod trust;
 mod value;
 
 pub use config::{Config, Standing, load};
+pub use history::{History, ToolNames};
 pub use keys::{Key, Origin, Setting, Settings, Shown};
 pub use model::{ModelApi, Named, Within};
 pub use project::{Contents, Project};

@@ -19,6 +19,13 @@ pub(crate) struct Selected {
     pub kind: Option<Kind>,
     /// Whether it also runs something that may print anything.
     pub has_unknown: bool,
+    /// Whether it may print anything but the text of files.
+    prints_more: bool,
+}
+
+/// Whether a command line shows files and nothing else, as `cd src && cat a.py | head` does.
+pub fn only_reads_files(rules: &RuleSet, script: &str) -> bool {
+    Selected::by(rules, script).only_reads_files()
 }
 
 impl Selected {
@@ -27,6 +34,10 @@ impl Selected {
         let mut selected = Self::default();
         selected.add_script(rules, script, 0);
         selected
+    }
+
+    fn only_reads_files(&self) -> bool {
+        self.kind == Some(Kind::Code) && !self.has_unknown && !self.prints_more
     }
 
     fn add_script(&mut self, rules: &RuleSet, script: &str, depth: usize) {
@@ -39,6 +50,12 @@ impl Selected {
                 |words: &Words| role(rules, words).is_some_and(|it| it.0 == Role::Filter);
             let last = stages.iter().rposition(|words| !is_filter(words)).unwrap_or(0);
             let Some(words) = stages.get(last) else { continue };
+            // `cut` reads a file in `cut -c1-80 a.txt`, but not in `env | cut -c1-80`.
+            self.prints_more |= stages[..last].iter().any(|words| {
+                let mut source = Self::default();
+                source.add_command(rules, words, depth);
+                !(source.only_reads_files() || is_filter(words) && *words != stages[0])
+            });
             let known_before = self.rules.len();
             self.add_command(rules, words, depth);
             if self.rules.len() == known_before {
@@ -75,6 +92,14 @@ impl Selected {
         let kind = most_specific.filter_map(|it| rules.rule(it.1).rule.output).max();
         self.kind = self.kind.max(kind);
         self.has_unknown |= matched.is_empty();
+        let knows_no_lines = |it: &(usize, RuleId)| {
+            let rule = rules.rule(it.1).rule;
+            rule.scope.is_none() && rule.uses.is_empty()
+        };
+        let is_silent = kind.is_none()
+            && matched.iter().all(knows_no_lines)
+            && !words.iter().any(|word| word.contains('$'));
+        self.prints_more |= kind != Some(Kind::Code) && !is_silent;
     }
 }
 

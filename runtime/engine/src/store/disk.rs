@@ -59,6 +59,11 @@ impl DiskStore {
         Self { folders, limits }
     }
 
+    fn find(&self, id: &Id) -> Option<PathBuf> {
+        let roots = self.folders.iter().filter(|root| private::is_ours(root));
+        roots.map(|root| root.join(FORMAT).join(format!("{id}.zst"))).find(|path| path.exists())
+    }
+
     fn draft_in(&self, root: &Path) -> io::Result<DiskDraft> {
         private::create(root)?;
         let folder = root.join(FORMAT);
@@ -82,13 +87,12 @@ impl Store for DiskStore {
     }
 
     fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>> {
-        for root in self.folders.iter().filter(|root| private::is_ours(root)) {
-            let path = root.join(FORMAT).join(format!("{id}.zst"));
-            if path.exists() {
-                return Ok(Some(Box::new(zstd::Decoder::new(File::open(path)?)?)));
-            }
-        }
-        Ok(None)
+        let Some(path) = self.find(id) else { return Ok(None) };
+        Ok(Some(Box::new(zstd::Decoder::new(File::open(path)?)?)))
+    }
+
+    fn has(&self, id: &Id) -> bool {
+        self.find(id).is_some()
     }
 }
 

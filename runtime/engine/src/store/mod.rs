@@ -64,6 +64,19 @@ pub trait Store: Sync {
 
     /// Reads the original with this id, if the store has it.
     fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>>;
+
+    /// Whether the store has the original with this id.
+    fn has(&self, id: &Id) -> bool {
+        matches!(self.open(id), Ok(Some(_)))
+    }
+
+    /// Stores an original that is already masked.
+    fn keep(&self, original: &[u8]) -> io::Result<Id> {
+        let id = Id::of(blake3::Hasher::new().update(original));
+        let mut draft = self.draft()?;
+        draft.append(original)?;
+        draft.commit(&id).map(|()| id)
+    }
 }
 
 /// An original that is being written. Dropping it leaves nothing behind.

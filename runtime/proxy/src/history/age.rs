@@ -1,0 +1,132 @@
+//! `history = "age"`: shrinking old texts further, in batches, since each costs the prompt cache.
+//!
+//! An aged text has a second entry, which holds only in its own conversation: others may share its
+//! system prompt.
+
+use std::sync::Arc;
+
+use squeeze_engine::{Budget, Kind, count_tokens};
+use squeeze_settings::History;
+
+use super::Outcome;
+use super::decide::Decision;
+use super::entry::Entry;
+use super::key::Key;
+use super::turn::{Sent, Turn};
+use crate::format::Role;
+
+/// The budget of an aged result, in tokens.
+const AGED_BUDGET: usize = 200;
+/// A message or a system prompt keeps one token in this many.
+const MESSAGE_SHARE: usize = 3;
+/// A text of fewer bytes does not age.
+const MIN_AGEING: usize = 1500;
+/// A batch waits for this many bytes, and for one in [`BATCH_SHARE`] of all that are sent.
+const MIN_BATCH: usize = 32 << 10;
+const BATCH_SHARE: usize = 2;
+
+impl Turn<'_> {
+    /// Whether more of this conversation may age.
+    pub fn may_age(&self) -> bool {
+        self.profile.settings.history.value == History::Age
+            && self.request.expand_route.is_some()
+            && !self.request.has_signed_thinking
+            && !self.context.subscription_login
+            && !self.context.dry_run
+    }
+
+    /// The conversation's key, if some of it has aged. That stays so, whatever the settings.
+    pub fn aged_conversation(&self) -> Option<Key> {
+        self.conversation().filter(|&it| matches!(self.ledger.replay(it), Ok(Some(_))))
+    }
+
+    pub fn aged_entry(&self, conversation: Key, sent: &Sent<'_>) -> Option<Arc<Entry>> {
+        self.ledger.replay(self.aged_key(conversation, sent)).ok()?
+    }
+
+    /// Records a batch if enough has grown old, and says whether it did.
+    pub fn age_if_due(&mut self) -> bool {
+        let Some(conversation) = self.may_age().then(|| self.conversation()).flatten() else {
+            return false;
+        };
+        let batch = self.old_texts();
+        let size: usize = batch.iter().map(|&at| self.sent[at].size()).sum();
+        if size < MIN_BATCH.max(self.sent.iter().map(Sent::size).sum::<usize>() / BATCH_SHARE) {
+            return false;
+        }
+        let recorded = self.ledger.record(conversation, Arc::default()).and_then(|_| {
+            batch.into_iter().try_for_each(|at| {
+                let aged = self.aged(&self.sent[at]);
+                let (entry, event) = aged.map(|it| (it.entry, it.event)).unzip();
+                let entry = Arc::new(entry.unwrap_or_default());
+                let key = self.aged_key(conversation, &self.sent[at]);
+                let standing = self.ledger.record(key, entry.clone())?;
+                self.events.extend(event.filter(|_| Arc::ptr_eq(&standing, &entry)));
+                Ok(())
+            })
+        });
+        if let Err(error) = recorded {
+            self.complain(self.ledger.problem(&error));
+        }
+        true
+    }
+
+    /// A conversation is known by its first message and its first result.
+    fn conversation(&self) -> Option<Key> {
+        let first = |role| {
+            let text = self.request.texts.iter().find(|it| it.role == role)?;
+            Some(Key::of(text, self.body))
+        };
+        let result = first(Role::ToolResult)?;
+        Some(result.derive("conversation", first(Role::Message).map_or(0, |it| it.0)))
+    }
+
+    /// Equal messages share a key, so a new one is told from an old one by where it stands.
+    fn aged_key(&self, conversation: Key, sent: &Sent<'_>) -> Key {
+        let key = sent.key.unwrap_or_else(|| {
+            let place =
+                self.request.texts.partition_point(|it| it.span.start < sent.text.span.start);
+            Key::of(sent.text, self.body).derive("message", place as u128)
+        });
+        key.derive("aged", conversation.0)
+    }
+
+    /// The indices of the texts that are old and large enough, and have not aged.
+    fn old_texts(&self) -> Vec<usize> {
+        let settings = &self.profile.settings;
+        let is_result = |&at: &usize| self.sent[at].text.role == Role::ToolResult;
+        let mut results = (0..self.sent.len()).rev().filter(is_result);
+        let Some(last_old) = results.nth(settings.keep_recent.value) else { return Vec::new() };
+        // What comes before the first result states the task.
+        let first_result = results.next_back().unwrap_or(last_old);
+        let ages = |&at: &usize| {
+            let sent = &self.sent[at];
+            let is_wanted = match sent.text.role {
+                Role::ToolResult => true,
+                Role::Message => settings.age_messages.value && at > first_result,
+                Role::System => settings.age_system.value,
+            };
+            is_wanted && !sent.text.is_new && !sent.has_aged && sent.size() >= MIN_AGEING
+        };
+        (0..=last_old).filter(ages).collect()
+    }
+
+    /// What ageing makes of a text; `None` if it stays as it is.
+    fn aged(&self, sent: &Sent<'_>) -> Option<Decision> {
+        let mut subject = self.subject(sent.text);
+        let tokens_in = count_tokens(sent.shown(self.body).as_bytes());
+        subject.options.budget = Budget::Tokens(AGED_BUDGET);
+        if sent.text.role != Role::ToolResult {
+            // A secret in a message was put there to be used.
+            subject.must_go_as_it_came = subject.masked != subject.came;
+            subject.options.kind = Some(Kind::Prose);
+            subject.options.budget = Budget::Tokens(AGED_BUDGET.max(tokens_in / MESSAGE_SHARE));
+        }
+        if subject.spared(&self.profile.store).is_some() {
+            return None;
+        }
+        let mut decision = self.apply(&subject, &self.profile.store, false).ok()?;
+        (decision.event.outcome, decision.event.tokens_in) = (Outcome::Aged, tokens_in);
+        (decision.event.tokens_out < tokens_in).then_some(decision)
+    }
+}

@@ -1,0 +1,199 @@
+//! Deciding how a new result is sent.
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde_json::Value;
+use squeeze_engine::{
+    Budget, DEFAULT_BUDGET, Engine, Fidelity, Masked, MemoryStore, Options, Report, Store,
+    count_tokens,
+};
+use squeeze_ruleset::RuleSet;
+
+use super::entry::{Entry, Original};
+use super::turn::{Sent, Turn};
+use super::{Event, Outcome};
+use crate::format::Text;
+use crate::tools::{Action, ToolUse, has_own_marker};
+
+/// From this percentage of the context on, a result gets this percentage of its budget.
+const PRESSURES: [(usize, usize); 4] = [(90, 25), (75, 50), (50, 75), (0, 100)];
+/// Bytes per ten tokens, for an estimate that need not read the conversation.
+const BYTES_PER_TEN_TOKENS: usize = 35;
+
+/// How a text is sent, and the account of that.
+pub(super) struct Decision {
+    pub entry: Entry,
+    pub event: Event,
+}
+
+/// A text, ready for the engine.
+pub(super) struct Subject {
+    pub call: ToolUse,
+    /// The text as it came.
+    pub came: String,
+    /// The text, masked unless the user turned that off. Only this may be stored.
+    pub masked: String,
+    /// Whether it is a file read with a secret, which may be neither masked nor stored.
+    pub must_go_as_it_came: bool,
+    /// The options for `masked`.
+    pub options: Options,
+}
+
+impl Subject {
+    /// Why it may not be shrunk at all, if so.
+    pub fn spared(&self, store: &dyn Store) -> Option<Outcome> {
+        if self.call.action == Some(Action::Expand) {
+            Some(Outcome::Expanded)
+        } else if self.masked.len() < self.options.min_size {
+            Some(Outcome::Skipped)
+        } else if self.must_go_as_it_came {
+            Some(Outcome::Whole)
+        } else {
+            has_own_marker(&self.masked, store).then_some(Outcome::AlreadyShrunk)
+        }
+    }
+
+    /// The decision to leave nothing out.
+    pub fn whole(&self, outcome: Outcome) -> Decision {
+        let is_masked = !self.must_go_as_it_came && self.masked != self.came;
+        let tokens_in = count_tokens(self.came.as_bytes());
+        let event = Event {
+            tool: self.call.tool.clone(),
+            outcome,
+            kind: None,
+            rules: Vec::new(),
+            id: None,
+            tokens_in,
+            tokens_out: if is_masked { count_tokens(self.masked.as_bytes()) } else { tokens_in },
+            pointers: 0,
+            is_masked,
+            is_dry_run: false,
+        };
+        let entry = Entry { text: is_masked.then(|| self.masked.clone()), ..Entry::default() };
+        Decision { entry, event }
+    }
+
+    /// The decision to send what the engine made of it.
+    pub fn shrunk(&self, text: String, report: Report) -> Decision {
+        let Decision { mut entry, mut event } = self.whole(Outcome::Whole);
+        (event.kind, event.rules) = (Some(report.kind), report.rules);
+        if text != self.masked {
+            (event.outcome, event.tokens_out) = (Outcome::Shrunk, count_tokens(text.as_bytes()));
+            event.id.clone_from(&report.id);
+            entry.original = report.id.map(|id| Original::new(id, &self.came, &self.masked));
+            entry.text = Some(text);
+        }
+        Decision { entry, event }
+    }
+}
+
+impl Turn<'_> {
+    pub fn decide(&mut self, text: &Text) -> Decision {
+        let mut subject = self.subject(text);
+        let mut decision = match subject.spared(&self.profile.store) {
+            Some(outcome) => subject.whole(outcome),
+            None => {
+                self.fit_options(&mut subject.options);
+                self.shrink_new(text, &subject).unwrap_or_else(|cause| {
+                    self.complain(format!("a result goes whole: {cause}"));
+                    subject.whole(Outcome::Failed)
+                })
+            }
+        };
+        decision.event.is_dry_run = self.context.dry_run;
+        decision
+    }
+
+    pub fn only_masked(&self, text: &Text) -> Decision {
+        self.subject(text).whole(Outcome::Failed)
+    }
+
+    pub fn tool_use(&self, text: &Text) -> ToolUse {
+        let read = |it: &crate::format::Call| ToolUse::of(&self.profile.rules, &it.tool, &it.input);
+        text.call.as_ref().map(read).unwrap_or_default()
+    }
+
+    pub fn subject(&self, text: &Text) -> Subject {
+        let (settings, call) = (&self.profile.settings, self.tool_use(text));
+        let options = call.options(settings, self.context.has_write_guard);
+        let came = text.decode(self.body);
+        let masked =
+            if settings.redact.value { mask(&self.profile.rules, &came) } else { came.clone() };
+        Subject {
+            must_go_as_it_came: options.no_redact && masked != came,
+            options: Options {
+                exit_code: text.exit_code.or(text.is_error.then_some(1)),
+                no_redact: true,
+                ..options
+            },
+            call,
+            came,
+            masked,
+        }
+    }
+
+    /// Runs the engine. An error holds none of the text.
+    pub fn apply(
+        &self,
+        subject: &Subject,
+        store: &dyn Store,
+        may_pick: bool,
+    ) -> Result<Decision, String> {
+        let engine = Engine::new(&self.profile.rules, store);
+        let picker = self.context.picker.filter(|_| may_pick);
+        let engine = picker.map_or(engine, |it| engine.with_picker(it));
+        let (input, options, mut out) = (subject.masked.as_bytes(), &subject.options, Vec::new());
+        let applied = catch_unwind(AssertUnwindSafe(|| engine.apply(input, &mut out, options)));
+        let report = applied.map_err(|_| "the engine failed")?.map_err(|it| it.to_string())?;
+        if let Some(cause) = &report.store_error {
+            return Err(format!("cannot store the original: {cause}"));
+        }
+        let text = String::from_utf8(out).map_err(|_| "the engine cut a character")?;
+        // The engine drops a byte order mark, which a file that is read to be edited must keep.
+        let is_unchanged = subject.masked.strip_prefix('\u{feff}') == Some(&text);
+        Ok(subject.shrunk(if is_unchanged { subject.masked.clone() } else { text }, report))
+    }
+
+    fn shrink_new(&self, text: &Text, subject: &Subject) -> Result<Decision, String> {
+        let scratch = MemoryStore::new(usize::MAX);
+        let store: &dyn Store = if self.context.dry_run { &scratch } else { &self.profile.store };
+        let can_expand = self.request.expand_route.is_some();
+        let mut decision = self.apply(subject, store, can_expand && !self.context.dry_run)?;
+        self.point_backward(text, subject, store, &mut decision);
+        Ok(decision)
+    }
+
+    /// Sets how much may go, by whether the model can get it back and how full its context is.
+    fn fit_options(&self, options: &mut Options) {
+        if self.request.expand_route.is_none() {
+            options.budget = Budget::Unlimited;
+            if options.fidelity == Fidelity::Aggressive {
+                options.fidelity = Fidelity::Balanced;
+            }
+        }
+        let inputs = self.sent.iter().filter_map(|it| it.text.call.as_ref());
+        let bytes = self.sent.iter().map(Sent::size).sum::<usize>()
+            + inputs.map(|it| text_size(&it.input)).sum::<usize>();
+        let tokens = bytes * 10 / BYTES_PER_TEN_TOKENS;
+        let full = (tokens * 100).checked_div(self.profile.settings.context_window.value);
+        let share = PRESSURES.iter().find(|it| full.unwrap_or(0) >= it.0).map_or(100, |it| it.1);
+        let budget = options.log_budget.unwrap_or(DEFAULT_BUDGET);
+        options.log_budget = Some(budget.saturating_mul(share) / 100);
+    }
+}
+
+pub(super) fn mask(rules: &RuleSet, text: &str) -> String {
+    let mut masked = Vec::with_capacity(text.len());
+    Masked::new(rules, text.as_bytes()).read_to_end(&mut masked).expect("memory can be read");
+    String::from_utf8(masked).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
+}
+
+fn text_size(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(text_size).sum(),
+        Value::Object(fields) => fields.values().map(text_size).sum(),
+        _ => 0,
+    }
+}

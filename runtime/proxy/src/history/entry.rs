@@ -1,0 +1,66 @@
+//! One decision, as the ledger holds it. All its text is masked.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use squeeze_engine::{Id, Store};
+
+use super::key::Key;
+
+/// How a text is sent. The default is "as it came".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    /// What replaces the text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// What replaces it instead, while the results that it points to are in the request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointed: Option<Pointed>,
+    /// The original that its markers name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<Original>,
+}
+
+/// A text with pointers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Pointed {
+    pub text: String,
+    pub targets: Vec<Key>,
+}
+
+/// What it takes to store an original again under its id, whatever the rules mask by then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Original {
+    pub id: Id,
+    /// The lines that masking changed, each after its index.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    masked_lines: Vec<(usize, String)>,
+}
+
+impl Entry {
+    /// Roughly the memory that it takes.
+    pub fn size(&self) -> usize {
+        let pointed = self.pointed.as_ref().map_or(0, |it| it.text.len() + 16 * it.targets.len());
+        let lines = self.original.iter().flat_map(|it| &it.masked_lines);
+        let masked: usize = lines.map(|(_, line)| 32 + line.len()).sum();
+        size_of::<Self>() + self.text.as_ref().map_or(0, String::len) + pointed + masked
+    }
+}
+
+impl Original {
+    /// Describes `masked`, which is stored under `id`, by how it differs from `text`.
+    pub fn new(id: Id, text: &str, masked: &str) -> Self {
+        let pairs = text.split('\n').zip(masked.split('\n')).enumerate();
+        let changed = pairs.filter(|(_, (line, masked))| line != masked);
+        Self { id, masked_lines: changed.map(|(at, (_, line))| (at, line.to_owned())).collect() }
+    }
+
+    /// Stores the original again, from the `text` of a request.
+    pub fn restore(&self, text: &str, store: &dyn Store) -> io::Result<()> {
+        let mut lines: Vec<&str> = text.split('\n').collect();
+        for (at, masked) in &self.masked_lines {
+            *lines.get_mut(*at).ok_or(io::ErrorKind::InvalidData)? = masked;
+        }
+        store.keep(lines.join("\n").as_bytes()).map(drop)
+    }
+}

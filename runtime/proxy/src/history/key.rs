@@ -1,0 +1,72 @@
+//! The names of ledger entries. They are part of the ledger's format, so they may never change.
+
+use std::fmt;
+
+use blake3::Hasher;
+use memchr::memmem;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::format::Text;
+
+/// 128 bits of a BLAKE3 hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Key(pub u128);
+
+impl Key {
+    /// The key of a text: its content and its call, however the client spells them in JSON.
+    pub fn of(text: &Text, body: &[u8]) -> Self {
+        let mut hasher = Hasher::new();
+        let raw = text.raw(body);
+        // These are the only escapes in which encoders differ.
+        if memmem::find(raw, br"\u").is_some() || memmem::find(raw, br"\/").is_some() {
+            let quoted = Value::String(text.decode(body)).to_string();
+            add(&mut hasher, &quoted.as_bytes()[1..quoted.len() - 1]);
+        } else {
+            add(&mut hasher, raw);
+        }
+        if let Some(call) = &text.call {
+            add(&mut hasher, call.id.as_bytes());
+            add(&mut hasher, call.tool.as_bytes());
+            add_value(&mut hasher, &call.input);
+        }
+        Self::from(&hasher)
+    }
+
+    /// Another key, for what `purpose` and `number` say of this one.
+    pub fn derive(self, purpose: &str, number: u128) -> Self {
+        let mut hasher = Hasher::new();
+        hasher.update(&self.0.to_le_bytes()).update(&number.to_le_bytes());
+        Self::from(hasher.update(purpose.as_bytes()))
+    }
+
+    fn from(hasher: &Hasher) -> Self {
+        let mut bytes = [0; 16];
+        hasher.finalize_xof().fill(&mut bytes);
+        Self(u128::from_be_bytes(bytes))
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+fn add(hasher: &mut Hasher, bytes: &[u8]) {
+    hasher.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
+}
+
+/// Adds the strings of an input, in an order that does not depend on how its fields were written.
+fn add_value(hasher: &mut Hasher, value: &Value) {
+    match value {
+        Value::String(text) => add(hasher, text.as_bytes()),
+        Value::Array(items) => items.iter().for_each(|item| add_value(hasher, item)),
+        Value::Object(fields) => {
+            let mut sorted: Vec<_> = fields.iter().collect();
+            sorted.sort_by_key(|(name, _)| *name);
+            sorted.into_iter().for_each(|(_, value)| add_value(hasher, value));
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}

@@ -1,0 +1,87 @@
+//! Shrinks each tool result once, and replays it ever after. `docs/history.md` describes how.
+
+mod age;
+mod cache;
+mod decide;
+mod edits;
+mod entry;
+mod event;
+mod key;
+mod ledger;
+mod pointers;
+mod profiles;
+mod runs;
+mod turn;
+
+use std::path::{Path, PathBuf};
+
+use squeeze_engine::Picker;
+use squeeze_ruleset::RuleSet;
+use squeeze_settings::Config;
+
+pub use event::{Event, Outcome};
+
+use crate::format::{self, Format};
+use ledger::Ledger;
+use profiles::Profiles;
+use turn::Turn;
+
+/// What the caller knows of a request, apart from its body.
+#[derive(Clone, Default)]
+pub struct Context<'a> {
+    /// A folder of the project whose rules and settings apply. With `None`, the user's do.
+    pub project: Option<PathBuf>,
+    /// Reports what new results would save, but sends them as they came and writes nothing.
+    pub dry_run: bool,
+    /// Whether the request carries a login in place of an API key, so that nothing may age.
+    pub subscription_login: bool,
+    /// Whether a hook stops placeholders from being saved, so that file reads can be masked.
+    pub has_write_guard: bool,
+    /// The model fallback. It is asked only about new results whose lines can be expanded.
+    pub picker: Option<&'a dyn Picker>,
+}
+
+/// A request as it should go upstream.
+#[derive(Debug, Default)]
+pub struct Rewritten {
+    /// The new body; `None` if it is unchanged.
+    pub body: Option<Vec<u8>>,
+    /// What was decided for this request. A replay makes no event.
+    pub events: Vec<Event>,
+    /// What went wrong, for the user. The request can be sent all the same.
+    pub problems: Vec<String>,
+}
+
+/// Rewrites requests. Any number of threads and processes may share a state folder.
+pub struct Rewriter {
+    ledger: Ledger,
+    profiles: Profiles,
+}
+
+impl Rewriter {
+    /// Keeps `ledger/` and `store/` in `state`, and reads settings as every command does.
+    pub fn new(state: impl Into<PathBuf>) -> Self {
+        Self::with_loader(state, squeeze_settings::load)
+    }
+
+    /// The same, with the settings and rules that `load` gives for a project or for the user.
+    pub fn with_loader(
+        state: impl Into<PathBuf>,
+        load: impl Fn(Option<&Path>) -> anyhow::Result<(Config, RuleSet)> + Send + Sync + 'static,
+    ) -> Self {
+        let state = state.into();
+        Self {
+            ledger: Ledger::new(state.join("ledger")),
+            profiles: Profiles::new(state.join("store"), Box::new(load)),
+        }
+    }
+
+    /// Shrinks the new results in `body` and replays the rest. At worst a result goes whole, masked.
+    pub fn rewrite(&self, format: Format, body: &[u8], context: &Context<'_>) -> Rewritten {
+        let Some(request) = format::parse(format, body) else { return Rewritten::default() };
+        let (profile, problem) = self.profiles.get(context.project.as_deref());
+        let mut rewritten = Turn::new(&self.ledger, &profile, context, &request, body).rewrite();
+        rewritten.problems.extend(problem);
+        rewritten
+    }
+}

@@ -1,0 +1,145 @@
+//! Replacing lines that the model has just been shown with a pointer to them.
+
+use squeeze_engine::{Class, Engine, Fidelity, Kind, Options, Store, closing_marker, count_tokens};
+
+use super::Outcome;
+use super::decide::{Decision, Subject, mask};
+use super::entry::{Original, Pointed};
+use super::runs::{MIN_RUN, Matches};
+use super::turn::{Sent, Turn};
+use crate::format::Text;
+use crate::tools::Action;
+
+/// The most characters with which a pointer names a call.
+const MAX_LABEL: usize = 80;
+
+impl Turn<'_> {
+    /// Gives `decision` a form with pointers, if one is allowed and saves tokens.
+    pub fn point_backward(
+        &self,
+        text: &Text,
+        subject: &Subject,
+        store: &dyn Store,
+        decision: &mut Decision,
+    ) {
+        let Some(kind) = decision.event.kind else { return };
+        if self.request.server_may_drop_history
+            || self.request.expand_route.is_none()
+            || self.may_age()
+            || text.is_error
+            || subject.options.fidelity == Fidelity::Lossless
+            || matches!(kind, Kind::Json | Kind::Diff)
+        {
+            return;
+        }
+        let plain = decision.entry.text.as_deref().unwrap_or(&subject.masked);
+        let lines: Vec<&str> = plain.split_terminator('\n').collect();
+        let total = subject.masked.split_terminator('\n').count();
+        let numbers = line_numbers(&lines, decision.entry.original.is_some(), total);
+        let Some(numbers) = numbers.filter(|it| it.len() >= MIN_RUN) else { return };
+
+        let sources = self.sent.iter().filter(|it| it.key.is_some() && !it.has_aged);
+        let sources: Vec<_> = sources.map(|it| (it, it.shown(self.body))).collect();
+        let matches = Matches::find(plain, sources.iter().map(|it| &*it.1));
+        if matches.is_empty() || self.follows_edit(&subject.call) {
+            return;
+        }
+        let Some(must_stay) = self.must_stay(subject, kind).filter(|it| it.len() == total) else {
+            return;
+        };
+        let may_go = lines.iter().zip(&numbers).map(|(line, number)| {
+            number.is_some_and(|it| !must_stay[it - 1]) && !line.starts_with("[squeeze")
+        });
+
+        let mut pointed = Pointed { text: String::new(), targets: Vec::new() };
+        let (mut copied, mut shown) = (0, numbers.iter().flatten().count());
+        for run in matches.runs(&may_go.collect::<Vec<_>>()) {
+            // A line stays at each end, by which the model finds the place.
+            let gap = run.lines.start + 1..run.lines.end - 1;
+            let (Some(first), Some(last)) = (numbers[gap.start], numbers[gap.end - 1]) else {
+                continue;
+            };
+            let source = sources[run.source].0;
+            let marker =
+                format!("[squeeze {first}-{last}: same as above, in {}]", self.label(source));
+            if count_tokens(marker.as_bytes())
+                >= count_tokens(lines[gap.clone()].join("\n").as_bytes())
+            {
+                continue;
+            }
+            let kept = lines[copied..gap.start].iter().copied().chain([marker.as_str()]);
+            pointed.text.extend(kept.flat_map(|line| [line, "\n"]));
+            pointed.targets.extend(source.key);
+            (copied, shown) = (gap.end, shown - gap.len());
+        }
+        if pointed.targets.is_empty() {
+            return;
+        }
+        pointed.text.extend(lines[copied..numbers.len()].iter().flat_map(|line| [line, "\n"]));
+        // Without a stored original no marker may be sent, and the result goes without pointers.
+        let Ok(id) = store.keep(subject.masked.as_bytes()) else { return };
+        pointed.text += &closing_marker(shown as u64, total as u64, &id, false);
+        let tokens = count_tokens(pointed.text.as_bytes());
+        let Decision { entry, event } = decision;
+        if tokens < event.tokens_out {
+            (event.outcome, event.tokens_out) = (Outcome::Shrunk, tokens);
+            (event.pointers, event.id) = (pointed.targets.len(), Some(id.clone()));
+            entry.original = Some(Original::new(id, &subject.came, &subject.masked));
+            entry.pointed = Some(pointed);
+        }
+    }
+
+    /// Per line of the original, whether it is part of a failure, a total or a diff.
+    fn must_stay(&self, subject: &Subject, kind: Kind) -> Option<Vec<bool>> {
+        use Class::{Error, Failure, Frame, Source, Summary, Verdict};
+        let options = Options { kind: Some(kind), ..subject.options.clone() };
+        let engine = Engine::new(&self.profile.rules, &self.profile.store);
+        let explanation = engine.explain(subject.masked.as_bytes(), &options).ok()?;
+        let stays = explanation.lines.iter().map(|line| {
+            // In a file, the word "error" alone says nothing.
+            let class = line.class.filter(|_| kind == Kind::Log || line.pattern.is_some());
+            matches!(class, Some(Error | Failure | Frame | Source | Summary | Verdict))
+        });
+        Some(stays.collect())
+    }
+
+    /// How a pointer names an earlier result: by its call, masked and on one line.
+    fn label(&self, source: &Sent<'_>) -> String {
+        let call = self.tool_use(source.text);
+        let runs_command = matches!(call.action, Some(Action::Shell | Action::Read));
+        let label = match (call.path, call.command.filter(|_| runs_command)) {
+            (Some(path), _) => format!("{} {path}", call.tool),
+            (None, Some(command)) => command,
+            (None, None) if call.tool.is_empty() => return "an earlier result".to_owned(),
+            (None, None) => call.tool,
+        };
+        let label = mask(&self.profile.rules, &label);
+        let words = label.split(|it: char| it.is_whitespace() || it.is_control() || it == '`');
+        let label: Vec<char> =
+            words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ").chars().collect();
+        // The end says most: it names the file.
+        let cut = label.len().saturating_sub(MAX_LABEL);
+        let ellipsis = if cut > 0 { "..." } else { "" };
+        format!("the result of `{ellipsis}{}`", String::from_iter(&label[cut..]))
+    }
+}
+
+/// Per line of a shrunk text up to its closing marker, its number in the original, or none for a
+/// marker. `None` if the lines do not add up to `total`, as where a layout added headings.
+fn line_numbers(lines: &[&str], has_gaps: bool, total: usize) -> Option<Vec<Option<usize>>> {
+    let lines = if has_gaps { lines.split_last()?.1 } else { lines };
+    let (mut numbers, mut last) = (Vec::new(), 0_usize);
+    for line in lines {
+        let marker = line.strip_prefix("[squeeze ").filter(|_| has_gaps);
+        match marker {
+            Some(marker) => {
+                let (first, end) = marker.split_once(':')?.0.split_once('-')?;
+                (first.parse() == Ok(last + 1)).then_some(())?;
+                last = end.parse().ok().filter(|it| (last + 1..=total).contains(it))?;
+            }
+            None => last += 1,
+        }
+        numbers.push(marker.is_none().then_some(last));
+    }
+    (last == total).then_some(numbers)
+}

@@ -1,0 +1,99 @@
+//! The settings and rules of each project, read again every few seconds.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use squeeze_engine::{DiskStore, Limits};
+use squeeze_ruleset::RuleSet;
+use squeeze_settings::{Config, Settings, Stack};
+
+/// How long an edit of settings, rules or trust may go unnoticed.
+const FRESH: Duration = Duration::from_secs(5);
+/// How many projects are held.
+const MAX_PROFILES: usize = 16;
+
+type Loader = Box<dyn Fn(Option<&Path>) -> anyhow::Result<(Config, RuleSet)> + Send + Sync>;
+
+/// What applies to one project's requests.
+pub(super) struct Profile {
+    pub settings: Settings,
+    pub rules: RuleSet,
+    pub store: DiskStore,
+}
+
+struct Held {
+    project: Option<PathBuf>,
+    profile: Arc<Profile>,
+    /// What was wrong when it was read.
+    problem: Option<String>,
+    read_at: Instant,
+}
+
+pub(super) struct Profiles {
+    store: PathBuf,
+    load: Loader,
+    /// The one that was read last is last.
+    held: Mutex<Vec<Held>>,
+}
+
+impl Profiles {
+    pub fn new(store: PathBuf, load: Loader) -> Self {
+        Self { store, load, held: Mutex::default() }
+    }
+
+    /// The profile for `project`, and any problem that has not been told before.
+    ///
+    /// While its files are broken the last good ones apply, or else the user's, or the defaults.
+    pub fn get(&self, project: Option<&Path>) -> (Arc<Profile>, Option<String>) {
+        let is_it = |held: &Held| held.project.as_deref() == project;
+        let (last, told) = match self.held().iter_mut().find(|it| is_it(it)) {
+            Some(held) if held.read_at.elapsed() < FRESH => return (held.profile.clone(), None),
+            Some(held) => {
+                // Other requests go on with this one in the meantime.
+                held.read_at = Instant::now();
+                (Some(held.profile.clone()), held.problem.clone())
+            }
+            None => (None, None),
+        };
+        let (profile, problem) = match (self.load)(project) {
+            Ok((config, rules)) => {
+                let notice = config.notice();
+                (self.profile(config.settings, rules), notice)
+            }
+            Err(error) => {
+                let problem = format!("ignoring settings or rules that are broken: {error:#}");
+                (last.unwrap_or_else(|| self.fallback()), Some(problem))
+            }
+        };
+        let mut held = self.held();
+        held.retain(|it| !is_it(it));
+        if held.len() == MAX_PROFILES {
+            held.remove(0);
+        }
+        held.push(Held {
+            project: project.map(Path::to_owned),
+            profile: profile.clone(),
+            problem: problem.clone(),
+            read_at: Instant::now(),
+        });
+        (profile, problem.filter(|it| told.as_ref() != Some(it)))
+    }
+
+    fn held(&self) -> MutexGuard<'_, Vec<Held>> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn fallback(&self) -> Arc<Profile> {
+        let (config, rules) = (self.load)(None).unwrap_or_else(|_| {
+            (Config::default(), Stack::built_in().finish().expect("the built-in rules are checked"))
+        });
+        self.profile(config.settings, rules)
+    }
+
+    fn profile(&self, settings: Settings, rules: RuleSet) -> Arc<Profile> {
+        let limits = Limits { size: settings.store_size.value.0, age: settings.store_age.value };
+        let store = DiskStore::new(Some(self.store.clone()), limits);
+        Arc::new(Profile { settings, rules, store })
+    }
+}

@@ -1,0 +1,132 @@
+//! What a call to an agent's tool means for its result, the same at every entry point.
+//!
+//! The rules' `[[agent-tool]]` tables say which tool does what.
+
+use serde_json::Value;
+use squeeze_engine::{Budget, Fidelity, Id, Kind, Options, Store, only_reads_files};
+use squeeze_ruleset::{AgentTool, RuleSet};
+use squeeze_settings::Settings;
+use wildmatch::WildMatch;
+
+pub use squeeze_ruleset::Action;
+
+/// A tool call, as the rules read it.
+#[derive(Clone, Debug, Default)]
+pub struct ToolUse {
+    /// The tool's name.
+    pub tool: String,
+    /// What it does, if a rule knows the tool. A command line that only shows files is a read.
+    pub action: Option<Action>,
+    /// The command line that it runs, or one that prints the same.
+    pub command: Option<String>,
+    /// The file that it reads or edits, where its input names one.
+    pub path: Option<String>,
+    /// Whether it may change files, as an edit or `sed -i` does.
+    pub may_write: bool,
+}
+
+impl ToolUse {
+    /// Reads a call. `input` is an object of arguments, or a script as a string.
+    pub fn of(rules: &RuleSet, tool: &str, input: &Value) -> Self {
+        let mut found = Self { tool: tool.to_owned(), ..Self::default() };
+        let Some(known) = rules.agent_tools().find(|it| fits(it, tool, input)) else {
+            return found;
+        };
+        let subject = known.fields.iter().find_map(|name| field(input, name));
+        found.action = Some(known.does);
+        if known.does != Action::Shell {
+            let may_write = known.does == Action::Edit;
+            return Self { command: known.like.clone(), path: subject, may_write, ..found };
+        }
+        if let Some(command) = &subject {
+            found.may_write = known.writes.iter().any(|it| WildMatch::new(it).matches(command));
+            if only_reads_files(rules, command) {
+                found.action = Some(Action::Read);
+            }
+        }
+        Self { command: subject, ..found }
+    }
+
+    /// The engine's options for the result.
+    ///
+    /// A budget in the settings binds only logs and JSON. Without a write guard a file read is not
+    /// masked, since the agent might save a placeholder over the secret.
+    pub fn options(&self, settings: &Settings, has_write_guard: bool) -> Options {
+        let kind = match self.action {
+            Some(Action::Read | Action::Edit | Action::Expand) => Some(Kind::Code),
+            Some(Action::Search) => Some(Kind::Listing),
+            Some(Action::Report) => Some(Kind::Prose),
+            Some(Action::Shell) | None => None,
+        };
+        let about = Options { command: self.command.clone(), kind, ..Options::default() };
+        let mut options = settings.options(about);
+        if let Budget::Tokens(tokens) = options.budget {
+            (options.budget, options.log_budget) = (Budget::ByKind, Some(tokens));
+        }
+        if kind == Some(Kind::Code) && options.fidelity == Fidelity::Aggressive {
+            options.fidelity = Fidelity::Balanced;
+        }
+        if self.action == Some(Action::Expand) || settings.skips_tool(&self.tool) {
+            options.min_size = usize::MAX;
+        }
+        options.no_redact |= self.action == Some(Action::Read) && !has_write_guard;
+        options
+    }
+}
+
+/// Whether squeeze has shrunk `text` before: it holds a marker whose id the store knows.
+pub fn has_own_marker(text: &str, store: &dyn Store) -> bool {
+    text.split("[squeeze").skip(1).any(|rest| {
+        let marker = rest.split('\n').next().unwrap_or_default();
+        let named = marker.split_once("squeeze expand ").map_or("", |it| it.1);
+        let id = named.split(|it: char| !it.is_ascii_alphanumeric()).next().unwrap_or_default();
+        id.parse::<Id>().is_ok_and(|id| store.has(&id))
+    })
+}
+
+fn fits(known: &AgentTool, tool: &str, input: &Value) -> bool {
+    let is_named = |pattern: &String| match pattern.contains(['*', '?']) {
+        true => WildMatch::new_case_insensitive(pattern).matches(tool),
+        false => pattern.eq_ignore_ascii_case(tool),
+    };
+    known.names.iter().any(is_named)
+        && known.when.iter().all(|(name, patterns)| {
+            let value = field(input, name);
+            value.is_some_and(|value| patterns.iter().any(|it| WildMatch::new(it).matches(&value)))
+        })
+}
+
+/// The text of an input field. A list of words is joined as a shell would read it.
+fn field(input: &Value, name: &str) -> Option<String> {
+    if let Value::String(script) = input {
+        return fields_in_script(script, name);
+    }
+    match input.get(name)? {
+        Value::String(text) => Some(text.clone()),
+        Value::Array(words) => {
+            let words: Option<Vec<_>> = words.iter().map(|it| it.as_str().map(quoted)).collect();
+            Some(words?.join(" "))
+        }
+        _ => None,
+    }
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || "-_./=:,+@".contains(it);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+/// The values of each `name: "..."` in a script, a line for each.
+fn fields_in_script(script: &str, name: &str) -> Option<String> {
+    let values = script.match_indices(name).filter_map(|(at, _)| {
+        let is_part_of_word = script[..at].ends_with(|it: char| it.is_alphanumeric() || it == '_');
+        let rest = &script[at + name.len()..];
+        let rest = rest.strip_prefix('"').unwrap_or(rest).strip_prefix(':')?.trim_start();
+        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+        (!is_part_of_word && rest.starts_with('"')).then(|| strings.next()?.ok())?
+    });
+    Some(values.collect::<Vec<_>>().join("\n")).filter(|it| !it.is_empty())
+}

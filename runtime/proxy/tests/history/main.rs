@@ -1,0 +1,9 @@
+//! The `Rewriter`, driven as an agent drives it: a conversation that grows by a turn at a time.
+
+mod ageing;
+mod controls;
+mod pointers;
+mod replay;
+mod secrets;
+mod support;
+mod tools;

@@ -1,0 +1,85 @@
+//! Secrets are masked on the way, except in plain reads, and are never stored.
+
+use std::fs;
+
+use serde_json::json;
+use squeeze_proxy::history::Context;
+
+use crate::support::*;
+
+#[test]
+fn no_stored_file_or_event_holds_a_secret() {
+    let (home, mut chat) = (Home::new(), Chat::new());
+    let (proxy, token) = (home.start(), token());
+    let steps = [
+        (format!("cargo test --token {token}"), format!("{token}\n{}", test_run("lexer"))),
+        (format!("./move {token}"), unknown_log(60)),
+        ("./move".to_owned(), unknown_log(60)),
+        ("cat a.rs".to_owned(), source("a", 60)),
+        ("cat b.rs".to_owned(), format!("// {token}\n{}", source("a", 60))),
+        ("env # squeeze:skip".to_owned(), format!("GH={token}\n")),
+    ];
+    for (command, output) in steps {
+        let rewritten = proxy.rewrite(chat.run(&command, &output), &Context::default());
+        assert!(!format!("{:?}", rewritten.events).contains(&token));
+    }
+    assert!(proxy.send(&chat)[2].contains("`./move [REDACTED:github-token]`"));
+    let files: Vec<_> = home.paths().into_iter().filter(|it| it.is_file()).collect();
+    assert!(files.len() > 6);
+    for path in files {
+        let text = match path.extension() {
+            Some(_) => {
+                home.expand(&format!("squeeze expand {}", path.file_name().unwrap().display()))
+            }
+            None => fs::read_to_string(&path).unwrap(),
+        };
+        assert!(!text.contains(&token), "{}", path.display());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_ledger_is_owner_only() {
+    use std::os::unix::fs::PermissionsExt;
+    let home = Home::new();
+    home.start().run(&mut Chat::new(), "cargo test", &test_run("lexer"));
+    assert!(home.path().join("ledger/v1").is_dir());
+    for path in home.paths() {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
+    }
+}
+
+#[test]
+fn a_plain_read_is_masked_only_under_a_write_guard() {
+    let file = format!("\u{feff}GH={}\r\nDEBUG=1\r\n", token());
+    for (has_write_guard, shown) in
+        [(false, file.clone()), (true, file.replace(&token(), "[REDACTED:github-token]"))]
+    {
+        let (home, mut chat) = (Home::new(), Chat::new());
+        let (proxy, context) = (home.start(), Context { has_write_guard, ..Context::default() });
+        proxy.send_in(chat.run("cat .env", &file), &context);
+        chat.call("Read", json!({"file_path": ".env"}), &file);
+        assert_eq!(proxy.send_in(&chat, &context).results(), [shown.clone(), shown]);
+    }
+}
+
+#[test]
+fn whatever_else_may_print_a_secret_is_masked() {
+    let (home, mut chat) = (Home::new(), Chat::new());
+    let (proxy, output) = (home.start(), format!("GH={}\n", token()));
+    for command in [
+        "env",
+        "env | cut -c1-80",
+        "bash -lc 'printenv | sort | sed s/a/b/'",
+        "cat notes.txt; ./deploy",
+        "cat notes.txt && cargo test",
+        "echo $GH; cat notes.txt",
+        "grep GH .env",
+    ] {
+        assert_eq!(
+            proxy.run(&mut chat, command, &output),
+            "GH=[REDACTED:github-token]\n",
+            "{command}"
+        );
+    }
+}

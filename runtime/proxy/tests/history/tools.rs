@@ -1,0 +1,46 @@
+//! How the built-in rules read each agent's calls.
+
+use serde_json::json;
+use squeeze_proxy::tools::{Action, ToolUse};
+use squeeze_settings::Stack;
+
+#[test]
+fn each_agent_s_tools_are_known() {
+    use Action::*;
+    let rules = Stack::built_in().finish().unwrap();
+    let script = r#"text(await tools.exec_command({"cmd": "pytest -k \"a b\""})); tools.exec_command({cmd: "ls"})"#;
+    for (tool, input, action, subject) in [
+        ("Bash", json!({"command": "cargo test"}), Some(Shell), Some("cargo test")),
+        ("run_shell_command", json!({"command": "make"}), Some(Shell), Some("make")),
+        ("exec_command", json!({"cmd": "make"}), Some(Shell), Some("make")),
+        ("exec", json!(script), Some(Shell), Some("pytest -k \"a b\"\nls")),
+        (
+            "shell",
+            json!({"command": ["bash", "-lc", "cat a"]}),
+            Some(Read),
+            Some("bash -lc 'cat a'"),
+        ),
+        (
+            "bash",
+            json!({"command": "cd a && nl b | sed -n 2,9p"}),
+            Some(Read),
+            Some("cd a && nl b | sed -n 2,9p"),
+        ),
+        ("Bash", json!({"command": 7}), Some(Shell), None),
+        ("Read", json!({"file_path": "a"}), Some(Read), Some("a")),
+        ("read", json!({"filePath": "a"}), Some(Read), Some("a")),
+        ("mcp__files__read_file", json!({"path": "a"}), Some(Read), Some("a")),
+        ("str_replace_editor", json!({"command": "view", "path": "a"}), Some(Read), Some("a")),
+        ("str_replace_editor", json!({"command": "create", "path": "a"}), Some(Edit), Some("a")),
+        ("apply_patch", json!("*** Begin Patch"), Some(Edit), None),
+        ("Grep", json!({"pattern": "a"}), Some(Search), Some("grep")),
+        ("Task", json!({}), Some(Report), None),
+        ("squeeze_expand", json!({}), Some(Expand), None),
+        ("exec_command", json!({"cmd": "squeeze expand 3f2a91c4d07e"}), Some(Expand), None),
+        ("mcp__ci__log", json!(null), None, None),
+    ] {
+        let call = ToolUse::of(&rules, tool, &input);
+        let found = (call.action, call.path.as_deref().or(call.command.as_deref()));
+        assert_eq!(found, (action, subject), "{tool} {input}");
+    }
+}
