@@ -74,6 +74,16 @@ impl ToolUse {
     }
 }
 
+/// Whether a model with these tools can get omitted lines back: by a shell, or by squeeze's tool.
+pub fn can_expand(rules: &RuleSet, tools: &[String]) -> bool {
+    tools.iter().any(|tool| match ToolUse::of(rules, tool, &Value::Null).action {
+        // An MCP server's shell may run on another machine, which has no store.
+        Some(Action::Shell) => !tool.starts_with("mcp"),
+        Some(Action::Expand) => tool.to_ascii_lowercase().contains("squeeze"),
+        _ => false,
+    })
+}
+
 /// Whether squeeze has shrunk `text` before: it holds a marker whose id the store knows.
 pub fn has_own_marker(text: &str, store: &dyn Store) -> bool {
     text.split("[squeeze").skip(1).any(|rest| {

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use squeeze_proxy::format::{ExpandRoute, Format, Request, Role, Text, parse, splice};
+use squeeze_proxy::format::{Format, Request, Role, Text, parse, splice};
 
 const FORMATS: [Format; 5] = [
     Format::Anthropic,
@@ -100,7 +100,7 @@ fn every_format_pairs_results_with_calls() {
         let (request, _) = read(format, &body);
         assert_eq!(results(&request)[1].call.as_ref().unwrap().input["command"], "make 1");
         assert_eq!(request.model.as_deref(), Some("m"));
-        assert_eq!(request.expand_route, Some(ExpandRoute::Shell));
+        assert!(can_expand(&request));
         assert_eq!(request.server_may_drop_history, format == Format::Ollama);
         assert!(!request.has_signed_thinking);
     }
@@ -182,21 +182,27 @@ fn responses_has_several_kinds_of_call() {
     assert_eq!(summary(Format::OpenAiResponses, &body), expected);
     let (request, _) = read(Format::OpenAiResponses, &body);
     assert_eq!(request.texts[4].call.as_ref().unwrap().input, "text(1)");
-    assert_eq!(request.expand_route, Some(ExpandRoute::Shell));
+    assert!(can_expand(&request));
     assert!(request.has_signed_thinking);
+}
+
+fn can_expand(request: &Request) -> bool {
+    let rules = squeeze_settings::Stack::built_in().finish().unwrap();
+    squeeze_proxy::tools::can_expand(&rules, &request.tools)
 }
 
 #[test]
 fn the_offered_tools_tell_the_way_to_expand() {
-    for (tools, route) in [
-        (json!([{"name": "Read"}, {"name": "expand"}]), None),
-        (json!([{"type": "shell", "environment": {"type": "container_auto"}}]), None),
-        (json!([{"name": "mcp__squeeze__expand"}]), Some(ExpandRoute::Tool)),
-        (json!([{"name": "mcp__squeeze", "tools": [{"name": "expand"}]}]), Some(ExpandRoute::Tool)),
-        (json!([{"name": "squeeze_expand"}, {"type": "local_shell"}]), Some(ExpandRoute::Shell)),
+    for (tools, expands) in [
+        (json!([{"name": "Read"}, {"name": "expand"}]), false),
+        (json!([{"type": "shell", "environment": {"type": "container_auto"}}]), false),
+        (json!([{"name": "mcp__cloud", "tools": [{"name": "exec_command"}]}]), false),
+        (json!([{"name": "mcp__squeeze__expand"}]), true),
+        (json!([{"name": "mcp__squeeze", "tools": [{"name": "expand"}]}]), true),
+        (json!([{"name": "squeeze_expand"}, {"type": "local_shell"}]), true),
     ] {
         let (request, _) = read(Format::OpenAiResponses, &json!({"input": "hi", "tools": tools}));
-        assert_eq!(request.expand_route, route, "{tools}");
+        assert_eq!(can_expand(&request), expands, "{tools}");
     }
 }
 

@@ -63,7 +63,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
         }
     }
     Some(Request {
-        expand_route: offered::expand_route(body.tools),
+        tools: offered::names(body.tools),
         server_may_drop_history: may_drop_results(body.context_management),
         ..transcript.finish(body.model)
     })

@@ -74,7 +74,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
         }
     }
     Some(Request {
-        expand_route: offered::expand_route(body.tools.or(body.functions)),
+        tools: offered::names(body.tools.or(body.functions)),
         server_may_drop_history: !body.context_management.is_null(),
         ..transcript.finish(body.model)
     })

@@ -73,10 +73,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
             }
         }
     }
-    Some(Request {
-        expand_route: offered::expand_route(body.tools),
-        ..transcript.finish(body.model)
-    })
+    Some(Request { tools: offered::names(body.tools), ..transcript.finish(body.model) })
 }
 
 fn read_result<'a>(result: Function<'a>, transcript: &mut Transcript<'a>) {

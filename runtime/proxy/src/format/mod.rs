@@ -51,15 +51,6 @@ impl Format {
     }
 }
 
-/// How the model could get omitted lines back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ExpandRoute {
-    /// It has a shell, in which to run `squeeze expand`.
-    Shell,
-    /// It has squeeze's own MCP tool.
-    Tool,
-}
-
 /// What the proxy needs to know of a request.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -67,8 +58,8 @@ pub struct Request {
     pub texts: Vec<Text>,
     /// The model, where the body names it.
     pub model: Option<String>,
-    /// `None` if the model has no way to expand.
-    pub expand_route: Option<ExpandRoute>,
+    /// The names of the tools that it offers, less those that run in the provider's container.
+    pub tools: Vec<String>,
     /// Whether the model may see less than the request holds.
     pub server_may_drop_history: bool,
     /// Whether a signature binds the history before it.

@@ -1,28 +1,8 @@
-//! What the tools that a request offers let the model do.
+//! The tools that a request offers.
 
 use serde::Deserialize;
 
-use super::ExpandRoute;
 use super::json::Json;
-
-/// The agents' names for a shell on the user's machine, in lower case.
-const SHELLS: [&str; 15] = [
-    "bash",
-    "bash_execute",
-    "exec",
-    "exec_command",
-    "execute_bash",
-    "execute_command",
-    "local_shell",
-    "powershell",
-    "run_command",
-    "run_in_terminal",
-    "run_shell_command",
-    "run_terminal_cmd",
-    "shell",
-    "shell_command",
-    "terminal",
-];
 
 /// A tool, or a group of tools, in any format.
 #[derive(Default, Deserialize)]
@@ -36,27 +16,19 @@ struct Tool<'a> {
     tools: Option<Vec<Tool<'a>>>,
 }
 
-/// The way to expand that a list of tools gives. A shell comes first, since markers name a command.
-pub fn expand_route(tools: Json<'_>) -> Option<ExpandRoute> {
-    best(tools.items::<Tool<'_>>().iter().map(|tool| route_of(tool, "")))
+/// The names of the tools in a list that run on the user's side. An MCP server's come after its own.
+pub fn names(tools: Json<'_>) -> Vec<String> {
+    tools.items::<Tool<'_>>().iter().flat_map(names_in).collect()
 }
 
-/// The best of several ways.
-pub fn best(routes: impl IntoIterator<Item = Option<ExpandRoute>>) -> Option<ExpandRoute> {
-    routes.into_iter().flatten().min_by_key(|&route| route != ExpandRoute::Shell)
-}
-
-fn route_of(tool: &Tool<'_>, namespace: &str) -> Option<ExpandRoute> {
+fn names_in(tool: &Tool<'_>) -> Vec<String> {
     let tool = tool.function.as_deref().unwrap_or(tool);
-    let name = tool.name.or(tool.r#type).text().to_ascii_lowercase();
+    let name = tool.name.or(tool.r#type).text().into_owned();
     if let Some(members) = &tool.tools {
-        return best(members.iter().map(|member| route_of(member, &name)));
+        let server = if name.starts_with("mcp") { name + "__" } else { String::new() };
+        return members.iter().flat_map(names_in).map(|it| format!("{server}{it}")).collect();
     }
     // A shell in the provider's container has no store to expand from.
     let is_local = tool.environment.as_ref().is_none_or(|it| it.r#type.text() == "local");
-    if SHELLS.contains(&name.as_str()) && is_local && !namespace.starts_with("mcp") {
-        return Some(ExpandRoute::Shell);
-    }
-    let is_ours = name.contains("squeeze") || namespace.contains("squeeze");
-    (is_ours && name.ends_with("expand")).then_some(ExpandRoute::Tool)
+    is_local.then_some(name).into_iter().collect()
 }

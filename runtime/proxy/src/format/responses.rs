@@ -51,7 +51,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
     if body.input.escaped().is_some() {
         transcript.message("user", body.input);
     }
-    let mut expand_route = offered::expand_route(body.tools);
+    let mut tools = offered::names(body.tools);
     for item in body.input.items::<Item<'a>>() {
         let (kind, id) = (item.r#type.text(), item.call_id.or(item.id));
         match &*kind {
@@ -76,7 +76,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
                 transcript.result(call, streams.filter_map(Json::escaped).collect(), false);
             }
             "additional_tools" | "tool_search_output" => {
-                expand_route = offered::best([expand_route, offered::expand_route(item.tools)]);
+                tools.extend(offered::names(item.tools));
             }
             "reasoning" => {
                 transcript.signature(item.encrypted_content);
@@ -87,11 +87,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
         }
     }
     let may_drop = body.truncation.text() == "auto" || !body.context_management.is_null();
-    Some(Request {
-        expand_route,
-        server_may_drop_history: may_drop,
-        ..transcript.finish(body.model)
-    })
+    Some(Request { tools, server_may_drop_history: may_drop, ..transcript.finish(body.model) })
 }
 
 /// A tool of an MCP server's namespace is named as Claude Code does: `mcp__server__tool`.

@@ -29,7 +29,7 @@ impl Turn<'_> {
     /// Whether more of this conversation may age.
     pub fn may_age(&self) -> bool {
         self.profile.settings.history.value == History::Age
-            && self.request.expand_route.is_some()
+            && self.can_expand()
             && !self.request.has_signed_thinking
             && !self.context.subscription_login
             && !self.context.dry_run

@@ -3,7 +3,6 @@
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use serde_json::Value;
 use squeeze_engine::{
     Budget, DEFAULT_BUDGET, Engine, Fidelity, Masked, MemoryStore, Options, Report, Store,
     count_tokens,
@@ -11,9 +10,9 @@ use squeeze_engine::{
 use squeeze_ruleset::RuleSet;
 
 use super::entry::{Entry, Original};
-use super::turn::{Sent, Turn};
+use super::turn::Turn;
 use super::{Event, Outcome};
-use crate::format::Text;
+use crate::format::{Call, Text};
 use crate::tools::{Action, ToolUse, has_own_marker};
 
 /// From this percentage of the context on, a result gets this percentage of its budget.
@@ -110,7 +109,7 @@ impl Turn<'_> {
     }
 
     pub fn tool_use(&self, text: &Text) -> ToolUse {
-        let read = |it: &crate::format::Call| ToolUse::of(&self.profile.rules, &it.tool, &it.input);
+        let read = |it: &Call| ToolUse::of(&self.profile.rules, &it.tool, &it.input);
         text.call.as_ref().map(read).unwrap_or_default()
     }
 
@@ -158,24 +157,21 @@ impl Turn<'_> {
     fn shrink_new(&self, text: &Text, subject: &Subject) -> Result<Decision, String> {
         let scratch = MemoryStore::new(usize::MAX);
         let store: &dyn Store = if self.context.dry_run { &scratch } else { &self.profile.store };
-        let can_expand = self.request.expand_route.is_some();
-        let mut decision = self.apply(subject, store, can_expand && !self.context.dry_run)?;
+        let mut decision =
+            self.apply(subject, store, self.can_expand() && !self.context.dry_run)?;
         self.point_backward(text, subject, store, &mut decision);
         Ok(decision)
     }
 
     /// Sets how much may go, by whether the model can get it back and how full its context is.
     fn fit_options(&self, options: &mut Options) {
-        if self.request.expand_route.is_none() {
+        if !self.can_expand() {
             options.budget = Budget::Unlimited;
             if options.fidelity == Fidelity::Aggressive {
                 options.fidelity = Fidelity::Balanced;
             }
         }
-        let inputs = self.sent.iter().filter_map(|it| it.text.call.as_ref());
-        let bytes = self.sent.iter().map(Sent::size).sum::<usize>()
-            + inputs.map(|it| text_size(&it.input)).sum::<usize>();
-        let tokens = bytes * 10 / BYTES_PER_TEN_TOKENS;
+        let tokens = self.size_so_far * 10 / BYTES_PER_TEN_TOKENS;
         let full = (tokens * 100).checked_div(self.profile.settings.context_window.value);
         let share = PRESSURES.iter().find(|it| full.unwrap_or(0) >= it.0).map_or(100, |it| it.1);
         let budget = options.log_budget.unwrap_or(DEFAULT_BUDGET);
@@ -187,13 +183,4 @@ pub(super) fn mask(rules: &RuleSet, text: &str) -> String {
     let mut masked = Vec::with_capacity(text.len());
     Masked::new(rules, text.as_bytes()).read_to_end(&mut masked).expect("memory can be read");
     String::from_utf8(masked).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
-}
-
-fn text_size(value: &Value) -> usize {
-    match value {
-        Value::String(text) => text.len(),
-        Value::Array(items) => items.iter().map(text_size).sum(),
-        Value::Object(fields) => fields.values().map(text_size).sum(),
-        _ => 0,
-    }
 }

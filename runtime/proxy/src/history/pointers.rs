@@ -12,6 +12,8 @@ use crate::tools::Action;
 
 /// The most characters with which a pointer names a call.
 const MAX_LABEL: usize = 80;
+/// Only this many new results of a request may point, since each is compared with all before it.
+const MAX_POINTING: usize = 32;
 
 impl Turn<'_> {
     /// Gives `decision` a form with pointers, if one is allowed and saves tokens.
@@ -24,8 +26,9 @@ impl Turn<'_> {
     ) {
         let Some(kind) = decision.event.kind else { return };
         if self.request.server_may_drop_history
-            || self.request.expand_route.is_none()
+            || !self.can_expand()
             || self.may_age()
+            || self.events.len() >= MAX_POINTING
             || text.is_error
             || subject.options.fidelity == Fidelity::Lossless
             || matches!(kind, Kind::Json | Kind::Diff)

@@ -1,10 +1,12 @@
 //! One pass over a request: each text is replayed from the ledger, or decided and recorded.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::io;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 use squeeze_engine::Store;
 
 use super::decide::Decision;
@@ -14,6 +16,7 @@ use super::ledger::Ledger;
 use super::profiles::Profile;
 use super::{Context, Event, Rewritten};
 use crate::format::{self, Request, Role, Text};
+use crate::tools;
 
 /// A text, and how it is sent in this request.
 pub(super) struct Sent<'a> {
@@ -54,8 +57,11 @@ pub(super) struct Turn<'a> {
     pub body: &'a [u8],
     /// The texts so far.
     pub sent: Vec<Sent<'a>>,
+    /// Their bytes as they are sent, with those of their calls.
+    pub size_so_far: usize,
     pub events: Vec<Event>,
     problems: Vec<String>,
+    can_expand: OnceCell<bool>,
 }
 
 impl<'a> Turn<'a> {
@@ -66,8 +72,19 @@ impl<'a> Turn<'a> {
         request: &'a Request,
         body: &'a [u8],
     ) -> Self {
-        let (sent, events, problems) = Default::default();
-        Self { ledger, profile, context, request, body, sent, events, problems }
+        let (sent, size_so_far, events, problems, can_expand) = Default::default();
+        Self {
+            ledger,
+            profile,
+            context,
+            request,
+            body,
+            sent,
+            size_so_far,
+            events,
+            problems,
+            can_expand,
+        }
     }
 
     pub fn rewrite(mut self) -> Rewritten {
@@ -81,6 +98,10 @@ impl<'a> Turn<'a> {
         Rewritten { body, events: self.events, problems: self.problems }
     }
 
+    pub fn can_expand(&self) -> bool {
+        *self.can_expand.get_or_init(|| tools::can_expand(&self.profile.rules, &self.request.tools))
+    }
+
     pub fn complain(&mut self, problem: String) {
         if !self.problems.contains(&problem) {
             self.problems.push(problem);
@@ -89,6 +110,7 @@ impl<'a> Turn<'a> {
 
     fn walk(&mut self) {
         self.sent.clear();
+        self.size_so_far = 0;
         let aged_conversation = self.aged_conversation();
         let mut occurrences = FxHashMap::<Key, u128>::default();
         // The results whose lines a pointer may count on.
@@ -113,6 +135,8 @@ impl<'a> Turn<'a> {
                 targets.insert(key);
             }
             self.restore_original(&sent);
+            self.size_so_far +=
+                sent.size() + text.call.as_ref().map_or(0, |it| text_size(&it.input));
             self.sent.push(sent);
         }
     }
@@ -170,5 +194,14 @@ impl<'a> Turn<'a> {
         {
             self.complain(format!("cannot put an original back in the store: {error}"));
         }
+    }
+}
+
+fn text_size(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(text_size).sum(),
+        Value::Object(fields) => fields.values().map(text_size).sum(),
+        _ => 0,
     }
 }

@@ -15,7 +15,8 @@ fn names(name: &str) -> ToolNames {
 
 #[test]
 fn each_control_stops_shrinking_but_not_masking_or_replay() {
-    let controls: [(fn(&mut Settings), &str); 5] = [
+    type Control = fn(&mut Settings);
+    let controls: [(Control, &str); 5] = [
         (|it| it.skip_tools.value = names("ba*"), "cargo test"),
         (|it| it.only_tools.value = names("Grep"), "cargo test"),
         (|it| it.disabled.value = true, "cargo test"),

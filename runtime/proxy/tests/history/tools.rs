@@ -1,7 +1,8 @@
 //! How the built-in rules read each agent's calls.
 
 use serde_json::json;
-use squeeze_proxy::tools::{Action, ToolUse};
+use squeeze_proxy::tools::{Action, ToolUse, can_expand};
+use squeeze_ruleset::{RuleSet, SourceFile};
 use squeeze_settings::Stack;
 
 #[test]
@@ -42,5 +43,34 @@ fn each_agent_s_tools_are_known() {
         let call = ToolUse::of(&rules, tool, &input);
         let found = (call.action, call.path.as_deref().or(call.command.as_deref()));
         assert_eq!(found, (action, subject), "{tool} {input}");
+    }
+}
+
+fn with_rule(table: &str) -> anyhow::Result<RuleSet> {
+    let text = format!("id = 'mine'\nabout = 'Mine.'\n[[agent-tool]]\n{table}");
+    let mut stack = Stack::built_in();
+    stack.push(vec![SourceFile { path: "mine.toml".into(), text: text.into() }])?;
+    stack.finish()
+}
+
+#[test]
+fn a_user_s_rule_adds_a_shell_or_overrides_a_tool() {
+    let rules = with_rule("names = ['devbox', 'Read']\ndoes = 'shell'\nfields = 'script'").unwrap();
+    for tool in ["devbox", "Read"] {
+        let call = ToolUse::of(&rules, tool, &json!({"script": "make"}));
+        assert_eq!((call.action, call.command.as_deref()), (Some(Action::Shell), Some("make")));
+    }
+    assert!(can_expand(&rules, &["devbox".to_owned()]));
+}
+
+#[test]
+fn keys_that_do_not_fit_the_action_are_refused() {
+    for (keys, message) in [
+        ("does = 'shell'", "a shell needs a command line"),
+        ("does = 'shell'\nfields = 'a'\nlike = 'ls'", "remove `like`"),
+        ("does = 'read'\nwrites = '*'", "remove `writes`"),
+    ] {
+        let error = with_rule(&format!("names = 'a'\n{keys}")).err().unwrap().to_string();
+        assert!(error.contains(message), "{error}");
     }
 }
