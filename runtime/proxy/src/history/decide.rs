@@ -124,6 +124,7 @@ impl Turn<'_> {
             options: Options {
                 exit_code: text.exit_code.or(text.is_error.then_some(1)),
                 no_redact: true,
+                is_masked: settings.redact.value,
                 ..options
             },
             call,
