@@ -10,6 +10,7 @@ use squeeze_engine::{Budget, Fidelity, Limits};
 
 use crate::history::{History, ToolNames};
 use crate::model::{ModelApi, Named, Within};
+use crate::upstreams::{Port, Upstreams};
 use crate::value::{MinSize, Value};
 
 /// Declares [`Settings`] from rows of `name: Type = default, who may set it;`.
@@ -83,6 +84,10 @@ keys! {
     model_window: Within<256, 200_000> = Within(2000), UserOnly;
     /// The most questions to the model about one output.
     model_windows: Within<1, 64> = Within(8), UserOnly;
+    /// The port of the proxy, on 127.0.0.1.
+    port: Port = Port(7733), UserOnly;
+    /// More servers that the proxy may forward to, by name.
+    upstreams: Upstreams = Upstreams::default(), UserOnly;
     /// How much the store of originals holds, compressed.
     store_size: ByteSize = ByteSize(Limits::default().size), UserOnly;
     /// How long the store keeps an original.

@@ -23,6 +23,7 @@ mod model;
 mod project;
 mod stack;
 pub mod trust;
+mod upstreams;
 mod value;
 
 pub use config::{Config, Standing, load};
@@ -31,4 +32,5 @@ pub use keys::{Key, Origin, Setting, Settings, Shown};
 pub use model::{ModelApi, Named, Within};
 pub use project::{Contents, Project};
 pub use stack::Stack;
+pub use upstreams::{Port, Upstream, Upstreams};
 pub use value::{MinSize, Value};
