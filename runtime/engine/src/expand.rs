@@ -28,6 +28,15 @@ impl Selection {
     pub fn lines(range: RangeInclusive<u64>) -> Self {
         Self { lines: Some(range), ..Self::default() }
     }
+
+    /// Reads `A-B`, `A-` or `A`. The error is advice on what to write.
+    pub fn parse_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        match (first.parse(), if last.is_empty() { Ok(u64::MAX) } else { last.parse() }) {
+            (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+            _ => Err("give a range such as 10-25, from 1 up and with the lower number first"),
+        }
+    }
 }
 
 /// Writes part of an original, exactly as it was stored.

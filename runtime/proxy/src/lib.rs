@@ -2,4 +2,5 @@
 
 pub mod format;
 pub mod history;
+pub mod relay;
 pub mod tools;

@@ -13,10 +13,10 @@ pub struct Expand {
     /// The id in a marker
     id: String,
     /// Only these lines, counting from 1: `A-B`, `A-` or `A`
-    #[arg(long, value_name = "A-B", value_parser = parse_range)]
+    #[arg(long, value_name = "A-B", value_parser = Selection::parse_range)]
     lines: Option<RangeInclusive<u64>>,
     /// Only these bytes, counting from 1
-    #[arg(long, value_name = "A-B", value_parser = parse_range, conflicts_with_all = ["lines", "grep"])]
+    #[arg(long, value_name = "A-B", value_parser = Selection::parse_range, conflicts_with_all = ["lines", "grep"])]
     bytes: Option<RangeInclusive<u64>>,
     /// Only lines that match this regular expression, with their numbers
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
@@ -24,16 +24,6 @@ pub struct Expand {
     /// Only the JSON at this pointer: `/items/7/name`, or `/items/3-99` for a range
     #[arg(long, value_name = "/JSON/PATH", conflicts_with_all = ["lines", "bytes", "grep"])]
     pointer: Option<String>,
-}
-
-fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    match (first.parse(), if last.is_empty() { Ok(u64::MAX) } else { last.parse() }) {
-        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
-        _ => {
-            Err("give a range such as 10-25, from 1 up and with the lower number first".to_owned())
-        }
-    }
 }
 
 impl Expand {

@@ -5,6 +5,7 @@ mod config;
 mod corpora;
 mod eval;
 mod expand;
+mod proxy;
 mod redact;
 mod rules;
 mod templates;
@@ -27,6 +28,8 @@ pub enum Command {
     Apply(apply::Apply),
     /// Print what was left out
     Expand(expand::Expand),
+    /// Shrink every tool result between an agent and its model
+    Proxy(proxy::Proxy),
     /// Mask secrets, and change nothing else
     Redact(redact::Redact),
     /// List a log's templates, with counts and a sample
@@ -50,6 +53,7 @@ impl Command {
         match self {
             Self::Apply(apply) => apply.run(out)?,
             Self::Expand(expand) => expand.run(out)?,
+            Self::Proxy(proxy) => proxy.run(out)?,
             Self::Redact(redact) => redact.run(out)?,
             Self::Config(config) => config.run(out)?,
             Self::Templates(templates) => templates.run(out)?,

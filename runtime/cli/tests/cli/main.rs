@@ -5,6 +5,7 @@ mod drafts;
 mod expand;
 mod model;
 mod options;
+mod proxy;
 mod ranking;
 mod rules;
 mod sandbox;

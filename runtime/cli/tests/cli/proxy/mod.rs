@@ -1,0 +1,8 @@
+//! `squeeze proxy`, between a client and a mock on loopback that each test plays by hand.
+
+mod access;
+mod harness;
+mod history;
+mod lifecycle;
+mod transparency;
+mod wire;

@@ -1,0 +1,136 @@
+//! The proxy's own routes, under `/squeeze/`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use hyper::header::AUTHORIZATION;
+use hyper::http::request::Parts;
+use hyper::{Method, Response, StatusCode};
+use reqwest::Body;
+use serde_json::json;
+use squeeze_engine::{Error, Id, Selection, expand};
+use squeeze_settings::home;
+
+use super::body::MAX_BODY;
+use super::credentials::without_bearer;
+use super::reply::{self, Refusal};
+use super::stats::Stats;
+use super::token::{Token, token_file};
+
+/// The version of the JSON that the routes give.
+const FORMAT: u32 = 1;
+
+pub(super) struct Endpoints {
+    token: io::Result<Token>,
+    token_file: PathBuf,
+    dry_run: bool,
+}
+
+impl Endpoints {
+    pub fn new(state: &Path, dry_run: bool) -> Self {
+        let token_file = token_file(state);
+        Self { token: Token::load(&token_file), token_file, dry_run }
+    }
+
+    /// Answers for the path `/squeeze/NAME`.
+    pub async fn answer(
+        &self,
+        name: &str,
+        request: &Parts,
+        stats: &Stats,
+    ) -> Result<Response<Body>, Refusal> {
+        if !matches!(request.method, Method::GET | Method::HEAD) {
+            return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "use GET under /squeeze/"));
+        }
+        match (name, name.strip_prefix("expand/")) {
+            ("health", _) => Ok(reply::json(&json!({
+                "format": FORMAT,
+                "status": "ok",
+                "version": env!("CARGO_PKG_VERSION"),
+                "pid": std::process::id(),
+                "dry_run": self.dry_run,
+            }))),
+            ("stats", _) => {
+                self.authorize(request)?;
+                let mut counts = json!(*stats.counts());
+                counts["format"] = FORMAT.into();
+                Ok(reply::json(&counts))
+            }
+            (_, Some(id)) => {
+                self.authorize(request)?;
+                let selection = selection(request.uri.query().unwrap_or(""))?;
+                original(id.parse().map_err(refusal)?, selection).await
+            }
+            _ => Err(Refusal::new(
+                StatusCode::NOT_FOUND,
+                "the routes are /squeeze/health, /squeeze/stats and /squeeze/expand/ID",
+            )),
+        }
+    }
+
+    fn authorize(&self, request: &Parts) -> Result<(), Refusal> {
+        let file = self.token_file.display();
+        let token = self.token.as_ref().map_err(|cause| {
+            Refusal::new(StatusCode::SERVICE_UNAVAILABLE, format!("cannot write {file}: {cause}"))
+        })?;
+        let given = request.headers.get(AUTHORIZATION).and_then(|it| it.to_str().ok());
+        if given.is_some_and(|it| token.is(without_bearer(it))) {
+            return Ok(());
+        }
+        let message = format!("send `Authorization: Bearer TOKEN`, with the token in {file}");
+        Err(Refusal::new(StatusCode::UNAUTHORIZED, message))
+    }
+}
+
+fn selection(query: &str) -> Result<Selection, Refusal> {
+    let mut selection = Selection::default();
+    for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
+        let range = || Selection::parse_range(&value).map_err(Refusal::bad_request);
+        match &*name {
+            "lines" => selection.lines = Some(range()?),
+            "bytes" => selection.bytes = Some(range()?),
+            "grep" => selection.grep = Some(value.into()),
+            "pointer" => selection.pointer = Some(value.into()),
+            _ => return Err(Refusal::bad_request("give `lines`, `bytes`, `grep` or `pointer`")),
+        }
+    }
+    Ok(selection)
+}
+
+async fn original(id: Id, selection: Selection) -> Result<Response<Body>, Refusal> {
+    let expanded = tokio::task::spawn_blocking(move || {
+        let mut text = Bounded::default();
+        expand(&home::store(), &id, &selection, &mut text).map(|()| text.0)
+    });
+    let text = expanded.await.map_err(|it| refusal(Error::Stored(it.into())))?.map_err(refusal)?;
+    Ok(reply::content("text/plain; charset=utf-8", text))
+}
+
+fn refusal(error: Error) -> Refusal {
+    let status = match error {
+        Error::UnknownId(_) => StatusCode::NOT_FOUND,
+        Error::BadSelection(_) | Error::Write(_) => StatusCode::BAD_REQUEST,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    };
+    Refusal::new(status, format!("{:#}", anyhow::Error::from(error)))
+}
+
+/// A buffer that refuses to outgrow [`MAX_BODY`].
+#[derive(Default)]
+struct Bounded(Vec<u8>);
+
+impl io::Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_BODY {
+            return Err(io::Error::other(format!(
+                "it is over {} MiB; give `lines`",
+                MAX_BODY >> 20
+            )));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! The way of one request through the proxy.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hyper::body::Incoming;
+use hyper::header::CONTENT_LENGTH;
+use hyper::http::request::Parts;
+use hyper::{Method, Request, Response, StatusCode};
+use reqwest::Body;
+use squeeze_model::{Model, RequestKey};
+use squeeze_settings::ModelApi;
+use tokio::sync::Semaphore;
+
+use super::body::{self, Encoding};
+use super::credentials::Credentials;
+use super::endpoints::Endpoints;
+use super::forward::Forwarder;
+use super::reply::Refusal;
+use super::route::Route;
+use super::stats::{self, Stats};
+use super::{Options, guard};
+use crate::format::Format;
+use crate::history::{Context, Rewriter};
+
+/// How many requests are rewritten at once, which bounds the memory of decoded copies.
+const MAX_REWRITES: usize = 4;
+
+/// A request in a known format, as the blocking pool gets it.
+struct Conversation {
+    format: Format,
+    encoding: Encoding,
+    bytes: Vec<u8>,
+    project: Option<PathBuf>,
+    is_login: bool,
+    key: Option<RequestKey>,
+}
+
+pub(super) struct Handler {
+    model: Option<Model>,
+    options: Options,
+    rewriter: Rewriter,
+    rewrites: Arc<Semaphore>,
+    forwarder: Forwarder,
+    endpoints: Endpoints,
+    stats: Stats,
+}
+
+impl Handler {
+    pub fn new(options: Options, model: Option<Model>, state: &Path) -> Self {
+        Self {
+            model,
+            rewriter: Rewriter::new(state),
+            rewrites: Arc::new(Semaphore::new(MAX_REWRITES)),
+            forwarder: Forwarder::default(),
+            endpoints: Endpoints::new(state, options.dry_run),
+            stats: Stats::default(),
+            options,
+        }
+    }
+
+    pub async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Response<Body> {
+        let (head, body) = request.into_parts();
+        let mut unread = Some(body);
+        let answer = match (guard::admit(&head), head.uri.path().strip_prefix("/squeeze/")) {
+            (Err(refusal), _) => Err(refusal),
+            (_, Some(name)) => self.endpoints.answer(name, &head, &self.stats).await,
+            (_, None) => self.relay(head, &mut unread).await,
+        };
+        if let Some(body) = unread {
+            tokio::spawn(body::discard(body));
+        }
+        answer.unwrap_or_else(|refusal| {
+            // Codex always tries a WebSocket first, and that is no news.
+            if refusal.status != StatusCode::UPGRADE_REQUIRED {
+                self.stats.counts().errors += 1;
+                (self.options.log)(&refusal.message);
+            }
+            refusal.into_response()
+        })
+    }
+
+    /// A refusal leaves in `unread` what is left of the request's body.
+    async fn relay(
+        self: &Arc<Self>,
+        mut head: Parts,
+        unread: &mut Option<Incoming>,
+    ) -> Result<Response<Body>, Refusal> {
+        let credentials = Credentials::of(&head.headers, head.uri.query());
+        let route = self.options.routes.route(&head.uri, &credentials)?;
+        let format = Format::of_path(route.url.path()).filter(|_| head.method == Method::POST);
+        let body = match (format, Encoding::of(&head.headers), unread.as_mut()) {
+            (Some(format), Some(encoding), Some(incoming)) => {
+                let bytes = body::read(incoming).await?;
+                let conversation = Conversation {
+                    format,
+                    encoding,
+                    bytes,
+                    project: route.project.clone(),
+                    is_login: credentials.is_login,
+                    key: self.model.as_ref().and_then(|_| request_key(format, &route, &head)),
+                };
+                let rewrite = move |it: &Self| it.rewrite(conversation);
+                let bytes = self.on_blocking_pool(rewrite).await??;
+                head.headers.insert(CONTENT_LENGTH, bytes.len().into());
+                Body::from(bytes)
+            }
+            _ => unread.take().map(Body::wrap).unwrap_or_default(),
+        };
+        self.stats.counts().requests += 1;
+        self.forwarder.send(route, head, body).await
+    }
+
+    /// Keeps slow work from holding up the streams of other clients.
+    async fn on_blocking_pool<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let (this, permit) = (Arc::clone(self), Arc::clone(&self.rewrites).acquire_owned().await);
+        let done = tokio::task::spawn_blocking(move || {
+            let _held = permit;
+            work(&this)
+        });
+        done.await.map_err(|_| unsent("masking the request failed"))
+    }
+
+    /// The body to send, in the encoding that it came in.
+    fn rewrite(&self, conversation: Conversation) -> Result<Vec<u8>, Refusal> {
+        let Conversation { format, encoding, bytes, project, is_login, key } = conversation;
+        let picker = self.model.as_ref().map(|it| it.picker(key.as_ref()));
+        let context = Context {
+            project,
+            dry_run: self.options.dry_run,
+            subscription_login: is_login,
+            picker: picker.as_ref().map(|it| it as _),
+            ..Context::default()
+        };
+        let rewritten = match encoding.decode(&bytes)? {
+            Some(plain) => self.rewriter.rewrite(format, &plain, &context),
+            None => Default::default(),
+        };
+        if let Some(cause) = picker.as_ref().and_then(|it| it.failure()) {
+            (self.options.log)(&format!("the rules alone chose the lines: {cause}"));
+        }
+        self.stats.counts().add(&rewritten.events);
+        let saving = stats::saving(&rewritten.events, context.dry_run);
+        rewritten.problems.iter().chain(&saving).for_each(|line| (self.options.log)(line));
+        match rewritten.body {
+            Some(plain) => {
+                encoding.encode(plain).map_err(|_| unsent("compressing the request failed"))
+            }
+            None => Ok(bytes),
+        }
+    }
+}
+
+/// The key that the model fallback may borrow, if the settings let it.
+fn request_key(format: Format, route: &Route<'_>, head: &Parts) -> Option<RequestKey> {
+    let api = match format {
+        Format::Anthropic => ModelApi::Anthropic,
+        Format::OpenAiChat | Format::OpenAiResponses => ModelApi::OpenAi,
+        Format::Gemini => ModelApi::Gemini,
+        Format::Ollama => return None,
+    };
+    RequestKey::of(api, route.upstream.url().as_str(), |name| head.headers.get(name)?.to_str().ok())
+}
+
+fn unsent(cause: &str) -> Refusal {
+    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{cause}, so it was not sent"))
+}

@@ -1,0 +1,141 @@
+//! The HTTP server between an agent and its provider. `docs/proxy.md` describes it.
+//!
+//! ```no_run
+//! use squeeze_proxy::relay::{Options, Relay, base_url};
+//!
+//! let settings = squeeze_settings::Config::read(None)?.settings;
+//! let relay = Relay::start(&settings, Options { port: 0, ..Options::new(&settings) })?;
+//! println!("{}", base_url(relay.port(), None, Some("anthropic")));
+//! drop(relay);
+//! # Ok::<(), anyhow::Error>(())
+//! ```
+
+mod body;
+mod credentials;
+mod endpoints;
+mod forward;
+mod guard;
+mod handler;
+mod reply;
+mod route;
+mod server;
+mod stats;
+mod token;
+
+use std::convert::Infallible;
+use std::io::ErrorKind;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use squeeze_model::Model;
+use squeeze_settings::{Settings, home};
+use tokio::net::TcpListener;
+use tokio::runtime::{self, Runtime};
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+
+pub use body::MAX_BODY;
+pub use route::{Routes, base_url};
+pub use token::token_file;
+
+use handler::Handler;
+use server::StopSignals;
+
+/// Takes one line for the user: a refusal, a warning or what a request saved. It holds no key.
+pub type Log = Box<dyn Fn(&str) + Send + Sync>;
+
+/// How a relay is to run.
+pub struct Options {
+    /// The port on 127.0.0.1; with 0 the system picks a free one.
+    pub port: u16,
+    /// Where requests may go.
+    pub routes: Routes,
+    /// Report what would be saved, and shrink no new result.
+    pub dry_run: bool,
+    /// Where its messages go.
+    pub log: Log,
+}
+
+impl Options {
+    /// The port and upstreams of the user's settings, and no log.
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            port: settings.port.value.0,
+            routes: Routes::new(&settings.upstreams.value, None),
+            dry_run: false,
+            log: Box::new(|_| ()),
+        }
+    }
+}
+
+/// A relay that serves on threads of its own. Dropping it ends every connection at once.
+pub struct Relay {
+    port: u16,
+    /// `None` only while it is dropped.
+    runtime: Option<Runtime>,
+    stop: Option<oneshot::Sender<Infallible>>,
+    serving: JoinHandle<()>,
+}
+
+impl Relay {
+    /// Starts a relay, which takes connections as soon as this returns. Not for async callers.
+    ///
+    /// `settings` are the user's, for the model fallback. Those that decide how a result is shrunk
+    /// are read for each project.
+    pub fn start(settings: &Settings, options: Options) -> Result<Self> {
+        let state = home::state().context("there is no home folder; set SQUEEZE_HOME")?;
+        let model = Model::new(settings, Some(&state))?;
+        // One thread moves all bytes; rewriting runs beside it, on the blocking pool.
+        let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime.context("cannot start the proxy's threads")?;
+        let wanted = options.port;
+        let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, wanted)));
+        let listener = listener.map_err(|error| match error.kind() {
+            ErrorKind::AddrInUse => anyhow!(
+                "port {wanted} is in use, perhaps by another `squeeze proxy`; \
+                 stop that program, or choose another port with --port"
+            ),
+            _ => anyhow!("cannot listen on 127.0.0.1:{wanted}: {error}"),
+        })?;
+        let port = listener.local_addr()?.port();
+        if let Some(own) = options.routes.leading_to(port) {
+            bail!("the upstream {own} would be the proxy itself; choose another port with --port");
+        }
+        let handler = Arc::new(Handler::new(options, model, &state));
+        let (stop, stopped) = oneshot::channel();
+        let serving = runtime.spawn(server::serve(listener, handler, stopped));
+        Ok(Self { port, runtime: Some(runtime), stop: Some(stop), serving })
+    }
+
+    /// The port that it listens on.
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// Serves until the process is interrupted or terminated. Responses in flight then get a few
+    /// seconds, or until a second signal. `ready` is called once the signals are caught.
+    pub fn serve_until_signal(mut self, ready: impl FnOnce() -> Result<()>) -> Result<()> {
+        let Some(runtime) = &self.runtime else { return Ok(()) };
+        runtime.block_on(async {
+            let mut signals = StopSignals::catch().context("cannot catch signals")?;
+            ready()?;
+            signals.next().await;
+            self.stop = None;
+            tokio::select! {
+                _ = &mut self.serving => {}
+                () = signals.next() => {}
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        // A rewrite that waits for a model is not waited for; the ledger survives that.
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! Choosing where a request goes. It is a pure function of the path, the keys and the settings.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use hyper::Uri;
+use squeeze_settings::{Upstream, Upstreams, Value};
+use url::Url;
+
+use super::credentials::{Credentials, PROVIDERS, Provider};
+use super::reply::Refusal;
+
+/// The upstream of requests without a real key.
+const LOCAL: &str = "local";
+/// The built-in upstreams that no key selects.
+const OTHERS: [(&str, &str); 2] =
+    [(LOCAL, "http://127.0.0.1:11434"), ("chatgpt", "https://chatgpt.com/backend-api/codex")];
+
+/// The base URL to give an agent: `http://127.0.0.1:PORT[/p/PROJECT][/u/NAME]`.
+///
+/// `project` is an absolute path. It is spelled out, in base64url, so that the URL stays valid
+/// without any state; one that is not Unicode is left out.
+pub fn base_url(port: u16, project: Option<&Path>, upstream: Option<&str>) -> String {
+    let project = project.and_then(Path::to_str).map(|it| BASE64_URL_SAFE_NO_PAD.encode(it));
+    let project = project.map(|it| format!("/p/{it}")).unwrap_or_default();
+    let upstream = upstream.map(|it| format!("/u/{it}")).unwrap_or_default();
+    format!("http://127.0.0.1:{port}{project}{upstream}")
+}
+
+/// Where one request goes.
+#[derive(Debug)]
+pub(super) struct Route<'a> {
+    pub upstream: &'a Upstream,
+    /// It may hold a key, so it is never shown.
+    pub url: Url,
+    pub project: Option<PathBuf>,
+}
+
+/// The upstreams in force.
+#[derive(Clone, Debug)]
+pub struct Routes {
+    named: BTreeMap<String, Upstream>,
+    only: Option<Upstream>,
+}
+
+impl Routes {
+    /// The built-in upstreams with the user's over them. `only` takes all traffic, if given.
+    pub fn new(configured: &Upstreams, only: Option<Upstream>) -> Self {
+        let built_in =
+            PROVIDERS.iter().map(|it| (it.name, it.url)).chain(OTHERS).map(|(name, url)| {
+                (name.to_owned(), Upstream::from_text(url).expect("built-in upstreams are URLs"))
+            });
+        Self { named: built_in.chain(configured.0.clone()).collect(), only }
+    }
+
+    /// The upstream behind `/u/NAME`. The error says how to add one.
+    pub fn named(&self, name: &str) -> Result<&Upstream, String> {
+        let upstream = self.named.get(name).ok_or_else(|| {
+            let name = if Upstreams::is_name(name) { name } else { "NAME" };
+            let known = self.named.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+            format!("no upstream has that name; use one of {known}, or {}", how_to_add(name))
+        })?;
+        Ok(self.only.as_ref().unwrap_or(upstream))
+    }
+
+    /// An upstream in use that is `port` on this machine.
+    pub(super) fn leading_to(&self, port: u16) -> Option<&Upstream> {
+        let mut in_use = self.named.values().map(|it| self.only.as_ref().unwrap_or(it));
+        in_use.find(|it| it.is_loopback() && it.url().port_or_known_default() == Some(port))
+    }
+
+    pub(super) fn route(&self, uri: &Uri, keys: &Credentials) -> Result<Route<'_>, Refusal> {
+        let (project, path) = take_prefix(uri.path(), "/p/");
+        let project = project.map(decode_project).transpose()?;
+        let (name, path) = take_prefix(path, "/u/");
+        let upstream = match (name, &self.only) {
+            (Some(name), _) => self.named(name).map_err(Refusal::bad_request)?,
+            (None, Some(only)) => only,
+            (None, None) => self.by_key(keys)?,
+        };
+        if let Some(owner) = upstream.url().host_str().and_then(Provider::at)
+            && let Some(issuer) = keys.issuers.iter().flatten().find(|it| **it != owner)
+        {
+            return Err(Refusal::bad_request(format!(
+                "this request holds a key from {0}, so it was not sent to {upstream}; \
+                 change the key, or use the base URL /u/{0}",
+                issuer.name
+            )));
+        }
+        Ok(Route { upstream, url: join(upstream.url(), path, uri.query())?, project })
+    }
+
+    fn by_key(&self, keys: &Credentials) -> Result<&Upstream, Refusal> {
+        match keys.issuers[..] {
+            [] => Ok(&self.named[LOCAL]),
+            [first @ Some(issuer), ..] if keys.issuers.iter().all(|it| *it == first) => {
+                Ok(&self.named[issuer.name])
+            }
+            _ => Err(Refusal::bad_request(format!(
+                "cannot tell which provider this request's key is for, so it was not sent. \
+                 Put /u/NAME after the port in the base URL, where NAME is one of {}; \
+                 for another server, {}",
+                self.named.keys().map(String::as_str).collect::<Vec<_>>().join(", "),
+                how_to_add("NAME")
+            ))),
+        }
+    }
+}
+
+fn how_to_add(name: &str) -> String {
+    format!(
+        "add `upstreams.{name} = \"https://HOST\"` to squeeze's config.toml and restart the proxy"
+    )
+}
+
+/// Splits `PREFIX VALUE /REST` into the value and `/REST`.
+fn take_prefix<'a>(path: &'a str, prefix: &str) -> (Option<&'a str>, &'a str) {
+    let Some(rest) = path.strip_prefix(prefix) else { return (None, path) };
+    let (value, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    (Some(value), rest)
+}
+
+fn decode_project(id: &str) -> Result<PathBuf, Refusal> {
+    let path = BASE64_URL_SAFE_NO_PAD.decode(id).ok().and_then(|it| String::from_utf8(it).ok());
+    path.map(PathBuf::from).filter(|it| it.is_absolute()).ok_or_else(|| {
+        Refusal::bad_request("the part after /p/ names no folder; `squeeze proxy url` prints it")
+    })
+}
+
+/// Puts `path` under `base`. A `/v1` that ends the one and starts the other is written once.
+fn join(base: &Url, path: &str, query: Option<&str>) -> Result<Url, Refusal> {
+    let mut root = base.path().trim_end_matches('/');
+    if path.starts_with("/v1/") {
+        root = root.strip_suffix("/v1").unwrap_or(root);
+    }
+    let mut url = base.clone();
+    url.set_path(&format!("{root}{path}"));
+    url.set_query(query);
+    if !Path::new(url.path()).starts_with(root) {
+        return Err(Refusal::bad_request("the path leaves the upstream's base URL"));
+    }
+    Ok(url)
+}
+
+#[cfg(test)]
+mod tests {
+    use hyper::HeaderMap;
+
+    use super::*;
+
+    type Headers<'a> = &'a [(&'static str, &'a str)];
+
+    fn routes(only: Option<&str>) -> Routes {
+        let configured = Upstreams::from_text("work=https://gateway.example/llm/v1/").unwrap();
+        Routes::new(&configured, only.map(|it| Upstream::from_text(it).unwrap()))
+    }
+
+    fn credentials(uri: &Uri, headers: Headers<'_>) -> Credentials {
+        let pairs = headers.iter().map(|(name, it)| (name.parse().unwrap(), it.parse().unwrap()));
+        Credentials::of(&pairs.collect::<HeaderMap>(), uri.query())
+    }
+
+    fn target(routes: &Routes, path: &str, headers: Headers<'_>) -> Result<String, String> {
+        let uri = path.parse().unwrap();
+        let route = routes.route(&uri, &credentials(&uri, headers));
+        route.map(|it| it.url.into()).map_err(|it| it.message)
+    }
+
+    #[test]
+    fn a_bare_path_follows_an_unmistakable_key() {
+        let cases: [(Headers<'_>, &str); 8] = [
+            (&[("x-api-key", "sk-ant-api03-a")], "https://api.anthropic.com"),
+            (&[("authorization", "bearer sk-ant-oat01-a")], "https://api.anthropic.com"),
+            (&[("authorization", "Bearer sk-proj-a")], "https://api.openai.com"),
+            (&[("authorization", "Bearer sk-or-v1-a")], "https://openrouter.ai/api"),
+            (&[("x-goog-api-key", "AIzaA")], "https://generativelanguage.googleapis.com"),
+            (&[("x-api-key", "dummy"), ("api-key", "sk-proj-a")], "https://api.openai.com"),
+            (&[("authorization", "Bearer ollama")], "http://127.0.0.1:11434"),
+            (&[], "http://127.0.0.1:11434"),
+        ];
+        for (headers, base) in cases {
+            assert_eq!(target(&routes(None), "/v1/x?a=b", headers), Ok(format!("{base}/v1/x?a=b")));
+        }
+        let in_query = target(&routes(None), "/v1beta/models?key=AIzaA", &[]).unwrap();
+        assert_eq!(in_query, "https://generativelanguage.googleapis.com/v1beta/models?key=AIzaA");
+    }
+
+    #[test]
+    fn any_other_key_is_refused_with_the_setting_to_add() {
+        let cases: [Headers<'_>; 5] = [
+            &[("authorization", "Bearer sk-0123456789abcdef")],
+            &[("authorization", "Basic dXNlcjpwYXNz")],
+            &[("x-api-key", "sk-ant-a"), ("authorization", "Bearer sk-proj-a")],
+            &[("x-api-key", "sk-ant-a"), ("authorization", "Bearer gateway-token")],
+            &[("x-api-key", "sk-ant-a"), ("x-api-key", "other")],
+        ];
+        for headers in cases {
+            let message = target(&routes(None), "/v1/chat/completions", headers).unwrap_err();
+            assert!(message.contains("upstreams.NAME"), "{message}");
+            assert!(headers.iter().all(|(_, key)| !message.contains(key)), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_key_never_reaches_another_provider() {
+        let keys = ["sk-ant-a", "AIzaA", "sk-proj-a", "sk-or-v1-a"];
+        for (issuer, key) in PROVIDERS.iter().zip(keys) {
+            for (name, owner) in
+                PROVIDERS.iter().map(|it| (it.name, it.name)).chain([("chatgpt", "openai")])
+            {
+                let sent = target(&routes(None), &format!("/u/{name}/x"), &[("x-api-key", key)]);
+                assert_eq!(sent.is_ok(), issuer.name == owner, "{key} to {name}");
+            }
+        }
+        let forced = routes(Some("https://eu.api.openai.com"));
+        assert!(target(&forced, "/v1/messages", &[("x-api-key", "sk-ant-a")]).is_err());
+    }
+
+    #[test]
+    fn a_name_binds_the_upstream() {
+        let key: Headers<'_> = &[("authorization", "Bearer sk-abc")];
+        let to = |path| target(&routes(None), path, key);
+        assert_eq!(to("/u/work/models").unwrap(), "https://gateway.example/llm/v1/models");
+        assert_eq!(to("/u/work/v1/models").unwrap(), "https://gateway.example/llm/v1/models");
+        assert_eq!(
+            to("/u/chatgpt/responses").unwrap(),
+            "https://chatgpt.com/backend-api/codex/responses"
+        );
+        assert_eq!(
+            to("/u/openai//other.example/").unwrap(),
+            "https://api.openai.com//other.example/"
+        );
+        assert!(to("/u/wrok/models").unwrap_err().contains("upstreams.wrok"));
+        assert!(to("/u/work/../admin").unwrap_err().contains("leaves"));
+    }
+
+    #[test]
+    fn one_upstream_can_take_everything() {
+        for path in ["/v1/messages", "/u/openai/v1/messages"] {
+            let sent = target(&routes(Some("http://localhost:9")), path, &[("x-api-key", "sk-a")]);
+            assert_eq!(sent.unwrap(), "http://localhost:9/v1/messages");
+        }
+    }
+
+    #[test]
+    fn a_base_url_carries_its_project() {
+        let (routes, folder) = (routes(None), std::env::temp_dir().join("café & co?"));
+        let uri: Uri = (base_url(1, Some(&folder), Some("work")) + "/models").parse().unwrap();
+        let route = routes.route(&uri, &Credentials::default()).unwrap();
+        assert_eq!((route.project, route.url.path()), (Some(folder), "/llm/v1/models"));
+        assert!(target(&routes, "/p/app/v1/messages", &[]).unwrap_err().contains("no folder"));
+    }
+
+    #[test]
+    fn logins_are_told_from_keys() {
+        let is_login = |headers| credentials(&Uri::default(), headers).is_login;
+        assert!(is_login(&[("authorization", "Bearer sk-ant-oat01-a")]));
+        assert!(is_login(&[("authorization", "Bearer eyJ"), ("chatgpt-account-id", "1")]));
+        assert!(!is_login(&[("x-api-key", "sk-ant-api03-a")]));
+    }
+}

@@ -1,0 +1,53 @@
+//! The token that guards stored output and statistics from other users of the machine.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use squeeze_engine::private;
+use tempfile::NamedTempFile;
+
+/// The file that holds the token, under the state folder. All of a user's proxies share it.
+pub fn token_file(state: &Path) -> PathBuf {
+    state.join("proxy").join("v1").join("token")
+}
+
+/// The hash of the token, which compares in constant time.
+pub(super) struct Token(blake3::Hash);
+
+impl Token {
+    /// Reads the token. A new one replaces one that is missing, damaged or readable by others.
+    pub fn load(path: &Path) -> io::Result<Self> {
+        let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+        private::create(folder)?;
+        if let Some(token) = Self::read(path) {
+            return Ok(token);
+        }
+        let mut random = [0; blake3::OUT_LEN];
+        getrandom::fill(&mut random).map_err(io::Error::other)?;
+        let mut draft = NamedTempFile::new_in(folder)?;
+        writeln!(draft, "{}", blake3::Hash::from(random))?;
+        if let Err(taken) = draft.persist_noclobber(path) {
+            // Of two proxies that start at once, the first wins.
+            if Self::read(path).is_none() {
+                fs::rename(taken.file.path(), path)?;
+            }
+        }
+        Self::read(path).ok_or_else(|| io::Error::other("it cannot be made owner-only"))
+    }
+
+    fn read(path: &Path) -> Option<Self> {
+        let file = File::open(path).ok().filter(|_| private::is_ours(path))?;
+        #[cfg(unix)]
+        if std::os::unix::fs::MetadataExt::mode(&file.metadata().ok()?) & 0o077 != 0 {
+            return None;
+        }
+        let text = io::read_to_string(file.take(4 * blake3::OUT_LEN as u64)).ok()?;
+        let is_whole = blake3::Hash::from_hex(text.trim()).is_ok();
+        is_whole.then(|| Self(blake3::hash(text.trim().as_bytes())))
+    }
+
+    pub fn is(&self, given: &str) -> bool {
+        self.0 == blake3::hash(given.as_bytes())
+    }
+}
