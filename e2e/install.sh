@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Installs the agents that run.py drives into a folder. Needs Node.js 24, ripgrep and Python 3.11.
+set -euo pipefail
+folder=${1:?usage: e2e/install.sh FOLDER}
+
+npm install --prefix "$folder" @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-ai
+python3 -m venv "$folder/aider"
+"$folder/aider/bin/pip" install aider-chat

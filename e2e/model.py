@@ -1,0 +1,88 @@
+"""A scripted model on loopback, which refuses a conversation whose earlier results change."""
+
+import contextlib
+import json
+import subprocess
+import threading
+from collections.abc import Callable, Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from dialects import DIALECTS, Dialect, Json, shell_call
+
+
+class Model:
+    """Runs the commands that `script` gives for the results so far, then says `answer`."""
+
+    def __init__(self, script: Callable[[list[str]], str | None], answer: str, log: Path) -> None:
+        # Every result of the conversation, as the model first saw it.
+        self.results: list[str] = []
+        self.refusals = 0
+        self._script = script
+        self._answer = answer
+        self._log = log
+        self._lock = threading.Lock()
+
+    def respond(self, dialect: Dialect, request: Json) -> list[Json] | str:
+        """The events of the reply, or an error's message."""
+        with self._lock, self._log.open("a", encoding="utf-8") as log:
+            print(json.dumps(request), file=log)
+            results = dialect.results(request)
+            has_changed = any(old != new for old, new in zip(self.results, results, strict=False))
+            if has_changed and (objection := dialect.objection(request)):
+                self.refusals += 1
+                return objection
+            self.results += results[len(self.results) :]
+            command = self._script(results)
+            call = shell_call(request, f"call_{len(results)}", command) if command else None
+            return dialect.events(request.get("model", ""), call or self._answer)
+
+
+@contextlib.contextmanager
+def serve(model: Model) -> Iterator[str]:
+    """Serves `model` on a free port, and gives its URL. It knows streamed requests only."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            path = self.path.partition("?")[0]
+            dialect = next((it for end, it in DIALECTS.items() if path.endswith(end)), None)
+            if dialect is None:
+                return self.fail(404, "The mock has no such route.")
+            if self.headers.get("content-encoding") == "zstd":
+                body = subprocess.check_output(["zstd", "-d"], input=body)
+            reply = model.respond(dialect, json.loads(body))
+            if isinstance(reply, str):
+                return self.fail(400, reply)
+            self.send(200, "text/event-stream", "".join(map(_framed, reply)))
+
+        def do_GET(self) -> None:
+            self.fail(426 if "upgrade" in self.headers else 404, "The mock takes only POST.")
+
+        def fail(self, status: int, message: str) -> None:
+            error = {"type": "invalid_request_error", "code": status, "message": message}
+            self.send(status, "application/json", json.dumps({"type": "error", "error": error}))
+
+        def send(self, status: int, media_type: str, text: str) -> None:
+            self.send_response(status)
+            self.send_header("content-type", media_type)
+            self.send_header("content-length", str(len(text.encode())))
+            self.send_header("connection", "close")
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    Handler.protocol_version = "HTTP/1.1"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def _framed(event: Json) -> str:
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
