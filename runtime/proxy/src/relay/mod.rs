@@ -51,7 +51,7 @@ pub struct Options {
     pub port: u16,
     /// Where requests may go.
     pub routes: Routes,
-    /// Report what would be saved, and shrink no new result.
+    /// Report what would be saved, and send new results whole and unmasked.
     pub dry_run: bool,
     /// Where its messages go.
     pub log: Log,

@@ -49,3 +49,23 @@ fn a_base_url_brings_in_its_trusted_project() {
     let outside = proxy.relay(&mock, MESSAGES, &[], conversation(&[("cargo test", &passes(299))]));
     assert_has(&last_result(&outside.body), &["passing tests]"]);
 }
+
+#[test]
+fn a_failing_model_leaves_the_choice_to_the_rules() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::new());
+    let model = "model = 'small'\nmodel_api = 'anthropic'\nmodel_reuse_key = true";
+    sandbox
+        .write("home/config.toml", format!("{model}\nmodel_url = '{}'\nbudget = 300", mock.url()));
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    let output: String =
+        (0..900).map(|n| format!("12:00:01 INFO widget {n} weighs {}\n", n * 37)).collect();
+    let turn = conversation(&[("./widgets", &output)]);
+    let _client = proxy.send("POST /v1/messages", &["x-api-key: sk-ant-api03-a"], turn);
+    let mut asked = mock.accept();
+    let question = asked.receive();
+    assert_eq!(question.json()["model"], "small");
+    assert_eq!(question.header("x-api-key"), Some("sk-ant-api03-a"));
+    asked.send(&["HTTP/1.1 429 Too Many Requests", "connection: close"], b"");
+    assert_has(&last_result(&mock.answer().body), &["squeeze expand"]);
+    assert_has(&proxy.kill(), &["the rules alone chose"]);
+}
