@@ -194,7 +194,7 @@ mod tests {
             &[("authorization", "Basic dXNlcjpwYXNz")],
             &[("x-api-key", "sk-ant-a"), ("authorization", "Bearer sk-proj-a")],
             &[("x-api-key", "sk-ant-a"), ("authorization", "Bearer gateway-token")],
-            &[("x-api-key", "sk-ant-a"), ("x-api-key", "other")],
+            &[("x-api-key", "sk-ant-a"), ("x-api-key", "second-key")],
         ];
         for headers in cases {
             let message = target(&routes(None), "/v1/chat/completions", headers).unwrap_err();
