@@ -9,6 +9,7 @@ mod excerpt;
 pub mod locations;
 pub mod metrics;
 pub mod regression;
+mod replay;
 pub mod report;
 pub mod results;
 pub mod rule_tests;

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::bootstrap::{Estimate, estimate};
+use crate::bootstrap::{Estimate, estimate, estimate_weighted};
 
 /// The system whose scores are saved and compared. The others stand beside it for scale.
 pub const SUBJECT: &str = "squeeze";
@@ -185,6 +185,28 @@ impl SuiteResult {
         });
         let (scores, rules) = (scores.filter(|it| it.all.is_some()).collect(), rule_totals(&cases));
         Self { name: name.to_owned(), scores, rules, cases, worst: Vec::new() }
+    }
+
+    /// Weighs each of these shares by its count, so that a large case counts for more than a small.
+    pub fn weighted(mut self, shares_and_counts: &[(Metric, Metric)]) -> Self {
+        for score in &mut self.scores {
+            let Some(&(share, count)) = shares_and_counts.iter().find(|it| it.0 == score.metric)
+            else {
+                continue;
+            };
+            let over = |only_held_out: bool| {
+                let cases = self.cases.iter().filter(|case| case.is_held_out || !only_held_out);
+                estimate_weighted(cases.filter_map(|it| {
+                    Some((
+                        &*it.group,
+                        it.value(SUBJECT, share)?,
+                        it.value(SUBJECT, count)? as usize,
+                    ))
+                }))
+            };
+            (score.all, score.held_out) = (over(false), over(true));
+        }
+        self
     }
 
     /// The systems that were scored.

@@ -12,7 +12,7 @@ use squeeze_evals::regression::{Comparison, compare};
 use squeeze_evals::report;
 use squeeze_evals::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
 use squeeze_evals::saved::Saved;
-use squeeze_evals::suites::{Settings, score_cases};
+use squeeze_evals::suites::{RuleLoader, Settings, score_cases};
 use squeeze_evals::systems::Baselines;
 
 fn case(text: &str, gold: &[[usize; 2]]) -> Case {
@@ -33,7 +33,14 @@ fn read(lines: &str) -> Result<Suite, String> {
 
 /// Scores cases, of which those in the group `unseen` are held out.
 fn score(name: &str, cases: Vec<Case>) -> SuiteResult {
-    let settings = Settings { rules: squeeze_rules::built_in(), system: None, for_page: true };
+    let load_rules: RuleLoader =
+        std::sync::Arc::new(|| squeeze_settings::Stack::built_in().finish());
+    let settings = Settings {
+        rules: squeeze_rules::built_in(),
+        load_rules: &load_rules,
+        system: None,
+        for_page: true,
+    };
     score_cases(&Suite { name: name.into(), cases }, &|group| group == "unseen", settings).unwrap()
 }
 

@@ -10,14 +10,13 @@ use regex::Regex;
 use squeeze_engine::{Engine, MemoryStore, Options, count_tokens};
 use squeeze_ruleset::{Effect, RuleId, RuleSet};
 
-use crate::bootstrap::estimate_weighted;
 use crate::conversations::{self, Conversation};
 use crate::corpus::is_held_out;
 use crate::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
 
 /// What a command is run for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
+pub(super) enum Purpose {
     Tool,
     Read,
     Search,
@@ -58,21 +57,7 @@ const NONSENSE: [&str; 4] =
 pub(super) fn score(path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
     let (conversations, catch_alls) = (conversations::read(path)?, catch_alls(rules));
     let cases = conversations.par_iter().map(|it| score_conversation(it, rules, &catch_alls));
-    let mut suite = SuiteResult::new("coverage", cases.collect::<Result<_>>()?);
-    // A share is of all tokens, so a long conversation counts for more than a short one.
-    for score in &mut suite.scores {
-        let Some(&(covered, tokens)) = METRICS.iter().find(|it| it.0 == score.metric) else {
-            continue;
-        };
-        let over = |only_held_out: bool| {
-            let cases = suite.cases.iter().filter(|case| case.is_held_out || !only_held_out);
-            estimate_weighted(cases.filter_map(|it| {
-                Some((&*it.group, it.value(SUBJECT, covered)?, it.value(SUBJECT, tokens)? as usize))
-            }))
-        };
-        (score.all, score.held_out) = (over(false), over(true));
-    }
-    Ok(suite)
+    Ok(SuiteResult::new("coverage", cases.collect::<Result<_>>()?).weighted(&METRICS))
 }
 
 fn score_conversation(
@@ -111,7 +96,7 @@ fn score_conversation(
 }
 
 /// A command line that also runs a known tool, or runs nothing known, counts against the tools.
-fn purpose_of(rules: &RuleSet, command: &str, selected: &[RuleId]) -> Purpose {
+pub(super) fn purpose_of(rules: &RuleSet, command: &str, selected: &[RuleId]) -> Purpose {
     let names = || selected.iter().map(|&id| rules.rule(id).rule.id.as_str());
     let is_tool = |name| {
         ![&READ_RULES[..], &SEARCH_RULES, &NEUTRAL_RULES].iter().any(|it| it.contains(&name))

@@ -1,5 +1,6 @@
 //! Finding suites, and choosing how each is scored.
 
+mod conversations;
 mod coverage;
 mod labelled;
 mod loghub;
@@ -7,6 +8,7 @@ mod redaction;
 mod trial;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use squeeze_ruleset::RuleSet;
@@ -20,11 +22,16 @@ use crate::upstream::is_unseen;
 /// Public corpora whose records are not cases, and that nothing scores.
 const OTHER_SHAPES: [&str; 1] = ["swe-issues"];
 
+/// Makes a copy of the rules for the proxy, which must own them.
+pub type RuleLoader = Arc<dyn Fn() -> Result<RuleSet> + Send + Sync>;
+
 /// How suites are scored.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     /// The rules that squeeze uses.
     pub rules: &'a RuleSet,
+    /// Loads the same rules again.
+    pub load_rules: &'a RuleLoader,
     /// A shell command to score beside it.
     pub system: Option<&'a str>,
     /// Whether to gather the curves and the worst cases, which takes longer.
@@ -44,6 +51,8 @@ pub enum Source {
     Loghub(PathBuf),
     /// A file of conversations, for how much of their shell output the rules understand.
     Coverage(PathBuf),
+    /// A file of conversations, to replay through the proxy.
+    Conversations(PathBuf),
 }
 
 /// The suites to score.
@@ -65,6 +74,9 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
             if OTHER_SHAPES.contains(&name.as_str()) {
                 left_out.push(name);
                 continue;
+            }
+            if name == conversations::NAME {
+                sources.push(Source::Conversations(path.clone()));
             }
             let source = match name.as_str() {
                 "loghub" => Source::Loghub(path.clone()),
@@ -97,6 +109,7 @@ impl Source {
             Self::Redaction => redaction::NAME,
             Self::Cases(name, _) => name,
             Self::Loghub(_) => "loghub",
+            Self::Conversations(_) => conversations::NAME,
             Self::Coverage(_) => "coverage",
         }
     }
@@ -107,6 +120,7 @@ impl Source {
             // The rules were written from the captures, so none of them is held out.
             Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
             Self::Loghub(path) => loghub::score(path, settings.rules),
+            Self::Conversations(path) => conversations::score(path, settings),
             Self::Coverage(path) => coverage::score(path, settings.rules),
             Self::Redaction => redaction::score(settings.rules),
             Self::Cases(name, path) => {

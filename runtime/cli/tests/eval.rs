@@ -229,3 +229,34 @@ fn coverage_is_by_tokens_and_counts_no_catch_all() {
     let score = &json["suites"][0]["scores"][0];
     assert_eq!((&score["metric"], &score["all"]["mean"]), (&"tools: covered".into(), &0.25.into()));
 }
+
+#[test]
+fn conversations_are_replayed_through_the_proxy() {
+    let folder = Folder::new();
+    let rule = "id = 'toy'\nabout = 'A toy.'\ncommands = ['toy']\n\
+        [[line]]\nmatch = 'step {int}'\nclass = 'noise'\nlabel = 'steps'\n";
+    folder.write("own/toy.toml", rule);
+    let file: String = (1..=200).map(|n| format!("{n}\tvalue_{n} = compute({n})\n")).collect();
+    let log: String = (1..=200).map(|n| format!("step {n}\n")).collect();
+    let steps = serde_json::json!([
+        {"turn": 0, "tool": "Read", "input": {"file_path": "a.py"}, "output": file},
+        {"turn": 1, "tool": "Bash", "input": {"command": "toy"}, "output": log},
+        {"turn": 1, "tool": "Read", "input": {"file_path": "a.py"}, "output": file},
+        {"turn": 2, "tool": "Edit", "input": {"old_string": "value_90 = compute(90)"}, "output": ""},
+    ]);
+    let conversation = serde_json::json!({"id": "a", "group": "g", "steps": steps});
+    folder.write("sets/conversations.jsonl", &conversation.to_string());
+    let json = folder.run("eval conversations --corpora sets --rules own --json").json();
+    let mean = |metric: &str| {
+        let mut scores = json["suites"][0]["scores"].as_array().unwrap().iter();
+        scores.find(|it| it["metric"] == metric).unwrap()["all"]["mean"].as_f64().unwrap()
+    };
+    assert!((0.4..0.5).contains(&mean("file reads: saved")), "{json}");
+    assert!(mean("other results: saved") > 0.9, "{json}");
+    assert!((0.3..mean("results: saved")).contains(&mean("cost: saved")), "{json}");
+    assert_eq!((mean("turns"), mean("edited lines")), (3.0, 1.0));
+    for metric in ["turns: history unchanged", "edited lines: visible", "reads and searches: uncut"]
+    {
+        assert_eq!(mean(metric), 1.0, "{metric}");
+    }
+}

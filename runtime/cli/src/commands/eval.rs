@@ -3,13 +3,14 @@
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use squeeze_evals::corpus::files_in;
 use squeeze_evals::regression::compare;
 use squeeze_evals::report;
 use squeeze_evals::saved::Saved;
-use squeeze_evals::suites::{Settings, select};
+use squeeze_evals::suites::{RuleLoader, Settings, select};
 
 use super::Verdict;
 use crate::load::RuleOptions;
@@ -51,9 +52,11 @@ impl Eval {
             let names = selection.left_out.join(", ");
             say(format_args!("squeeze: left out, as they are not labelled output: {names}"));
         }
-        let rules = self.rules.load()?;
+        let config = self.rules.config()?;
+        let load_rules: RuleLoader = Arc::new(move || config.stack()?.finish());
+        let rules = load_rules()?;
         let (system, for_page) = (self.system.as_deref(), self.html.is_some());
-        let settings = Settings { rules: &rules, system, for_page };
+        let settings = Settings { rules: &rules, load_rules: &load_rules, system, for_page };
         let results = selection.sources.iter().map(|source| source.score(settings));
         let results = results.collect::<Result<Vec<_>>>()?;
         let comparison = baseline.map(|it| compare(&it, &results)).transpose()?;
