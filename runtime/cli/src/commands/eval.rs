@@ -18,7 +18,7 @@ use crate::{home, say};
 
 #[derive(clap::Args)]
 pub struct Eval {
-    /// `captures`, `redaction`, `coverage`, or a corpus file's bare name [default: all]
+    /// `captures`, `redaction`, `coverage`, `conversations`, or a corpus file's bare name [default: all]
     #[arg(value_name = "SUITE")]
     suites: Vec<String>,
     /// A folder of *.jsonl or *.jsonl.zst files [default: what `squeeze corpora fetch` got]

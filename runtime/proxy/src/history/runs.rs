@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// The fewest lines in a run.
-pub(super) const MIN_RUN: usize = 20;
+pub(super) const MIN_RUN: usize = 8;
 
 /// Lines that an earlier text holds.
 pub(super) struct Run {

@@ -40,8 +40,8 @@ fn another_conversation_has_seen_nothing() {
 }
 
 #[test]
-fn a_run_needs_twenty_lines() {
-    for (lines, points) in [(19, false), (20, true)] {
+fn a_run_needs_eight_lines() {
+    for (lines, points) in [(7, false), (8, true)] {
         let (home, mut chat) = (Home::new(), Chat::new());
         let proxy = home.start();
         proxy.read(&mut chat, "a.rs", &source("a", lines));
