@@ -37,7 +37,7 @@ const METRICS: [(Metric, Metric); 4] = [
     ),
 ];
 
-const READ_RULES: [&str; 3] = ["file-read", "lock-file", "generated-file"];
+const READ_RULES: [&str; 4] = ["file-read", "source", "lock-file", "generated-file"];
 const SEARCH_RULES: [&str; 2] = ["search", "listing"];
 /// Rules that a command selects whatever it is for.
 const NEUTRAL_RULES: [&str; 5] =
