@@ -1,9 +1,11 @@
 //! The `squeeze` command.
 
+mod child;
 mod commands;
 mod draft;
 mod input;
 mod load;
+mod preview;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -22,6 +24,7 @@ struct Arguments {
 
 const EXAMPLES: &str = "\
 Examples:
+  squeeze run -- cargo test
   cargo test 2>&1 | squeeze apply
   squeeze apply ci.log --budget 1000
   squeeze expand 3f2a91c4d07e --lines 2-40";
@@ -39,8 +42,7 @@ fn main() -> ExitCode {
         Ok(commands::Verdict::Failed) => return ExitCode::from(FAILED),
         Err(error) => error,
     };
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    if causes.any(|cause| cause.kind() == ErrorKind::BrokenPipe) {
+    if is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     match error.downcast_ref::<squeeze_compiler::Errors>() {
@@ -49,6 +51,11 @@ fn main() -> ExitCode {
     }
     let is_unknown_id = matches!(error.downcast_ref(), Some(squeeze_engine::Error::UnknownId(_)));
     ExitCode::from(if is_unknown_id { FAILED } else { REFUSED })
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == ErrorKind::BrokenPipe)
 }
 
 /// Prints a line on standard error. Unlike `eprintln!`, it survives a closed pipe.

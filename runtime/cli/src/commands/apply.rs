@@ -1,11 +1,12 @@
 //! `squeeze apply`.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use squeeze_engine::{Budget, Engine, Fidelity, Kind, Options, count_tokens};
+use squeeze_engine::{Budget, DiskStore, Engine, Fidelity, Kind, Options, count_tokens};
 use squeeze_model::Model;
+use squeeze_ruleset::RuleSet;
 use squeeze_settings::{Named, Value, home};
 
 use crate::input::Input;
@@ -16,6 +17,13 @@ use crate::say;
 pub struct Apply {
     #[command(flatten)]
     input: Input,
+    #[command(flatten)]
+    shrinking: Shrinking,
+}
+
+/// The options that `apply` and `run` share.
+#[derive(clap::Args)]
+pub struct Shrinking {
     #[command(flatten)]
     about: AboutOutput,
     /// The most o200k_base tokens to print, or `none` [default: 4000 for logs and JSON]
@@ -102,6 +110,22 @@ impl AboutOutput {
 
 impl Apply {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        self.shrinking.prepare(None)?.shrink(self.input.open()?, out)
+    }
+}
+
+/// Everything that shrinking needs, loaded and checked.
+pub struct Shrinker {
+    pub rules: RuleSet,
+    store: DiskStore,
+    model: Option<Model>,
+    options: Options,
+}
+
+impl Shrinking {
+    /// Loads the settings and the rules. `command` stands in where `--command` is not given.
+    pub fn prepare(mut self, command: Option<String>) -> Result<Shrinker> {
+        self.about.command = self.about.command.or(command);
         let mut config = self.rules.config()?;
         let settings = &mut config.settings;
         settings.budget.set_by_flag("--budget", self.budget);
@@ -111,13 +135,19 @@ impl Apply {
         let model = Model::new(settings, home::state().as_deref())?;
         let about = Options { query: self.query, count_input: self.json, ..self.about.options() };
         let (options, store) = (settings.options(about), settings.store());
-        let rules = config.stack()?.finish()?;
+        Ok(Shrinker { rules: config.stack()?.finish()?, store, model, options })
+    }
+}
+
+impl Shrinker {
+    pub fn shrink(&self, input: impl Read, out: &mut dyn Write) -> Result<()> {
+        let Self { rules, store, model, options } = self;
         let mut text = Vec::new();
-        let shrunk: &mut dyn Write = if self.json { &mut text } else { out };
+        let shrunk: &mut dyn Write = if options.count_input { &mut text } else { out };
         let (engine, picker) =
-            (Engine::new(&rules, &store), model.as_ref().map(|it| it.picker(None)));
+            (Engine::new(rules, store), model.as_ref().map(|it| it.picker(None)));
         let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
-        let report = engine.apply(self.input.open()?, shrunk, &options)?;
+        let report = engine.apply(input, shrunk, options)?;
         if let Some(cause) = picker.as_ref().and_then(|it| it.failure()) {
             say(format_args!("squeeze: the rules alone chose the lines: {cause}"));
         } else if picker.is_some() && options.no_redact {

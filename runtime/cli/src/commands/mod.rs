@@ -8,6 +8,7 @@ mod expand;
 mod proxy;
 mod redact;
 mod rules;
+mod run;
 mod templates;
 mod train;
 
@@ -26,6 +27,8 @@ pub enum Verdict {
 pub enum Command {
     /// Shrink a tool's output
     Apply(apply::Apply),
+    /// Run a program, shrink its output, and exit as it does
+    Run(run::Run),
     /// Print what was left out
     Expand(expand::Expand),
     /// Shrink every tool result between an agent and its model
@@ -52,6 +55,7 @@ impl Command {
     pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
         match self {
             Self::Apply(apply) => apply.run(out)?,
+            Self::Run(run) => run.run(out)?,
             Self::Expand(expand) => expand.run(out)?,
             Self::Proxy(proxy) => proxy.run(out)?,
             Self::Redact(redact) => redact.run(out)?,

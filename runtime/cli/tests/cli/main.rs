@@ -8,6 +8,7 @@ mod options;
 mod proxy;
 mod ranking;
 mod rules;
+mod run;
 mod sandbox;
 mod settings;
 mod shrinking;
