@@ -6,7 +6,7 @@ mod query;
 mod words;
 
 use rustc_hash::FxHashMap;
-use squeeze_ruleset::{Ranker, RuleSet};
+use squeeze_ruleset::{Class, Ranker, RuleSet};
 
 use crate::fit::pack::{Item, pack_at_price};
 use crate::fit::survey::Survey;
@@ -20,8 +20,10 @@ use query::Query;
 
 /// The fitted shares are raised to this power, since they are too sure of themselves on new logs.
 const FLATTENING: f32 = 0.85;
-/// What the prior counts beside them.
-const PRIOR_WEIGHT: f32 = 0.025;
+/// What the prior counts beside them in a CI job, which is what they were mostly fitted on.
+const PRIOR_IN_JOB: f32 = 0.025;
+/// The same in other output, where an error is seldom a harmless one of some earlier step.
+const PRIOR_ELSEWHERE: f32 = 0.25;
 /// What a line keeps of its worth when an identical one stands for it.
 const COPY_WORTH: f32 = 0.15;
 /// A later copy stands for the others only if it is this many times likelier than the first.
@@ -67,8 +69,10 @@ pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> V
     let mut values = wanted(rules, &rows, query);
     smooth(&rows, &mut values, same_block, BLOCK_SMOOTHING);
     pool_copies(&rows, &mut values);
+    let is_job = rows.rows.iter().any(|row| row.line.class.is_some_and(Class::is_runner));
+    let weight = if is_job { PRIOR_IN_JOB } else { PRIOR_ELSEWHERE };
     for (value, prior) in values.iter_mut().zip(prior::prior(&rows)) {
-        *value = value.powf(FLATTENING) + PRIOR_WEIGHT * prior;
+        *value = value.powf(FLATTENING) + weight * prior;
     }
     per_line(page, &rows, &values)
 }

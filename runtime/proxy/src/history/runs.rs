@@ -16,11 +16,14 @@ pub(super) struct Run {
     pub source: usize,
 }
 
+/// A line without its number, and whether it had one: who asks for numbers must get them once.
+type Content<'a> = (&'a str, bool);
+
 /// Where each window of a text's lines was last seen in earlier texts.
 pub(super) struct Matches<'a> {
-    lines: Vec<&'a str>,
+    lines: Vec<Content<'a>>,
     windows: Vec<u64>,
-    sources: Vec<Vec<&'a str>>,
+    sources: Vec<Vec<Content<'a>>>,
     /// By the hash of a window: the source, and the line there.
     places: FxHashMap<u64, Option<(usize, usize)>>,
 }
@@ -67,13 +70,13 @@ impl<'a> Matches<'a> {
 /// A text's lines, less the numbers of a numbered listing, which shift when a file is edited.
 ///
 /// A number is ignored only if it is one more than the last, so that it can be counted back.
-fn contents(text: &str) -> Vec<&str> {
+fn contents(text: &str) -> Vec<Content<'_>> {
     let mut expected = None;
     let content = |line| {
         let numbered = split_number(line);
         let content = numbered.filter(|it| Some(it.0) == expected).map_or(line, |it| it.1);
         expected = numbered.and_then(|it| it.0.checked_add(1));
-        content
+        (content, numbered.is_some())
     };
     text.split_terminator('\n').map(content).collect()
 }
@@ -85,7 +88,7 @@ fn split_number(line: &str) -> Option<(u64, &str)> {
 }
 
 /// A rolling hash of each [`MIN_RUN`] lines.
-fn window_hashes(lines: &[&str]) -> Vec<u64> {
+fn window_hashes(lines: &[Content<'_>]) -> Vec<u64> {
     const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
     const OLDEST: u64 = BASE.wrapping_pow(MIN_RUN as u32);
     let hashes: Vec<u64> = lines.iter().map(|it| FxBuildHasher.hash_one(it)).collect();
