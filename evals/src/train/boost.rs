@@ -10,9 +10,9 @@ use super::Random;
 use super::examples::Example;
 
 const SEED: u64 = 1;
-const TREES: usize = 300;
+const TREES: usize = 480;
 const DEPTH: usize = 5;
-const LEARNING_RATE: f32 = 0.08;
+const LEARNING_RATE: f32 = 0.05;
 /// Added to each leaf's second derivative, so that a leaf of few cases moves little.
 const DAMPING: f32 = 3.0;
 /// Each question is the best among a random one in this many of the features.

@@ -23,7 +23,7 @@ const FLATTENING: f32 = 0.85;
 /// What the prior counts beside them in a CI job, which is what they were mostly fitted on.
 const PRIOR_IN_JOB: f32 = 0.025;
 /// The same in other output, where an error is seldom a harmless one of some earlier step.
-const PRIOR_ELSEWHERE: f32 = 0.25;
+const PRIOR_ELSEWHERE: f32 = 0.15;
 /// What a line keeps of its worth when an identical one stands for it.
 const COPY_WORTH: f32 = 0.15;
 /// A later copy stands for the others only if it is this many times likelier than the first.
@@ -34,7 +34,7 @@ const BLOCK_SMOOTHING: f32 = 0.2;
 const ANSWER_BLOCK_SMOOTHING: f32 = 0.85;
 const ANSWER_STANZA_SMOOTHING: f32 = 0.4;
 /// An answer has the lines whose share is above this part of a typical failure line's.
-const ANSWER_CUT: f32 = 0.45;
+const ANSWER_CUT: f32 = 0.5;
 
 /// The ranker's view of an output, for fitting weights.
 pub struct FeatureTable {

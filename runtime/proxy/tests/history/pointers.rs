@@ -56,6 +56,7 @@ fn line_numbers_may_differ_if_they_can_be_counted_back() {
     let (home, mut chat, code) = (Home::new(), Chat::new(), source("a", 60));
     let proxy = home.start();
     proxy.run(&mut chat, "cat a.rs", &code);
+    assert_eq!(proxy.run(&mut chat, "nl -ba a.rs", &numbered(&code, 1)), numbered(&code, 1));
     let shifted = proxy.read(&mut chat, "a.rs", &numbered(&code, 101));
     assert!(shifted.contains("   102\t") && shifted.contains("[squeeze 3-59: same"), "{shifted}");
     let table: String = code.lines().zip(1..).map(|(it, n)| format!("{}\t{it}\n", n * n)).collect();
