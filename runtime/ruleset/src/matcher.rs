@@ -272,10 +272,11 @@ fn matches_in_lanes(dfa: &impl Automaton, text: &[u8], longest: usize) -> Vec<Hi
     let mut states = [dfa.start_state_forward(&Input::new(text)).expect(INFALLIBLE); LANES];
     let mut hits = Vec::new();
     for at in 0..stride + longest {
-        for (lane, (state, bytes)) in states.iter_mut().zip(lanes).enumerate() {
-            *state = dfa.next_state(*state, bytes[at]);
-            if dfa.is_special_state(*state) && (lane == 0 || at >= longest) {
-                report(dfa, *state, lane * stride + at, &mut |hit| hits.push(hit));
+        states = array::from_fn(|lane| dfa.next_state(states[lane], lanes[lane][at]));
+        if states.iter().fold(false, |any, &state| any | dfa.is_special_state(state)) {
+            let reporting = if at >= longest { LANES } else { 1 };
+            for (lane, state) in states.into_iter().enumerate().take(reporting) {
+                report(dfa, state, lane * stride + at, &mut |hit| hits.push(hit));
             }
         }
     }

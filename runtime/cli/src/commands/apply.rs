@@ -1,6 +1,7 @@
 //! `squeeze apply`.
 
 use std::io::{Read, Write};
+use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -110,7 +111,8 @@ impl AboutOutput {
 
 impl Apply {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        self.shrinking.prepare(None)?.shrink(self.input.open()?, out)
+        // Freeing the rules just before the process ends would only take time.
+        ManuallyDrop::new(self.shrinking.prepare(None)?).shrink(self.input.open()?, out)
     }
 }
 

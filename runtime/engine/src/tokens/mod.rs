@@ -4,6 +4,7 @@ mod slot;
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use squeeze_ruleset::{Aligned, Form, Matcher, Mode};
 
 use slot::Slot;
@@ -34,7 +35,7 @@ pub fn count_tokens(text: &[u8]) -> usize {
 
 /// Like [`count_tokens`], but may stop as soon as the count is above `limit`.
 pub(crate) fn count_up_to(text: &[u8], limit: usize) -> usize {
-    let text = String::from_utf8_lossy(text);
+    let text = text.to_str_lossy();
     let (mut rest, mut count) = (&*text, 0);
     while !rest.is_empty() && count <= limit {
         let hit = SPLITTER.first(rest.as_bytes()).expect("every character starts a piece");

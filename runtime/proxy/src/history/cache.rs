@@ -9,7 +9,7 @@ use super::entry::Entry;
 use super::key::Key;
 
 /// The bytes of entries that are held.
-const CAPACITY: usize = 8 << 20;
+const CAPACITY: usize = 4 << 20;
 /// What the map spends on an entry.
 const OVERHEAD: usize = 96;
 
