@@ -6,7 +6,9 @@ source "$(dirname "$0")/lib.sh"
 export DEBIAN_FRONTEND=noninteractive
 version "$(apt-get --version | sed -n 1p)"
 project box
-hide_registry deb.debian.org
+# shellcheck disable=SC2016 # The variable is apt's.
+mapfile -t mirrors < <(apt-get indextargets --format '$(REPO_URI)' | sort -u)
+hide_registry "${mirrors[@]}"
 if dpkg -s hello &>/dev/null; then
     echo 'hello is installed already' >&2
     exit 1

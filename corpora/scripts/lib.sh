@@ -8,6 +8,7 @@
 #   record TOOL/CASE 'COMMAND' EXIT_CODE ORIGIN    the same, from standard input
 #   capture_field TOOL/CASE KEY    print a value from an existing CASE.toml
 #   hide_registry URL_OR_HOST...   write these hosts as registry.example
+#   hide_python_index              the same for the hosts of pip's default index
 #   hide_path FROM TO              write the path FROM as TO
 #   use_venv PACKAGE...            activate a new .venv holding these packages
 #   make_locale it_IT              compile a UTF-8 locale, for this script only
@@ -57,6 +58,13 @@ hide_registry() {
         host=${host%%/*}
         hidden_hosts+="${host##*@}"$'\n'
     done
+}
+
+hide_python_index() {
+    local hosts
+    read -ra hosts < <(python3 -c 'from pip._internal.models.index import PyPI
+print(PyPI.netloc, PyPI.file_storage_domain)')
+    hide_registry "${hosts[@]}"
 }
 
 hide_path() {

@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib.sh"
 
-hide_registry pypi.org files.pythonhosted.org
+hide_python_index
 unset PIP_FIND_LINKS
 export PIP_NO_CACHE_DIR=1
 project shop

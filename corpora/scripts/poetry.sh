@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib.sh"
 
-hide_registry pypi.org files.pythonhosted.org
+hide_python_index
 export POETRY_CACHE_DIR=$WORK/.cache POETRY_VIRTUALENVS_IN_PROJECT=true POETRY_KEYRING_ENABLED=false
 version "$(poetry --version)"
 project shop

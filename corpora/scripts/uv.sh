@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib.sh"
 
-hide_registry pypi.org files.pythonhosted.org
+hide_python_index
 export UV_CACHE_DIR=$WORK/.cache UV_PYTHON_DOWNLOADS=never
 version "$(uv --version | cut -d' ' -f1,2)"
 project shop

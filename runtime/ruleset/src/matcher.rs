@@ -272,7 +272,8 @@ fn matches_in_lanes(dfa: &impl Automaton, text: &[u8], longest: usize) -> Vec<Hi
     let mut states = [dfa.start_state_forward(&Input::new(text)).expect(INFALLIBLE); LANES];
     let mut hits = Vec::new();
     for at in 0..stride + longest {
-        states = array::from_fn(|lane| dfa.next_state(states[lane], lanes[lane][at]));
+        let bytes = lanes.map(|lane| lane[at]);
+        states = array::from_fn(|lane| dfa.next_state(states[lane], bytes[lane]));
         if states.iter().fold(false, |any, &state| any | dfa.is_special_state(state)) {
             let reporting = if at >= longest { LANES } else { 1 };
             for (lane, state) in states.into_iter().enumerate().take(reporting) {

@@ -92,7 +92,9 @@ fn fit_ranked(page: &Page<'_>, values: &[f32], marker: u32, budget: usize, id: &
         if target == 0 {
             return render(page, &vec![false; items.len()], id);
         }
-        target = target.saturating_sub(excess + (1 << attempts.min(30)) - 1);
+        // Pieces of one endless word cost far more joined, so a miss can exceed the whole target.
+        let step = excess.min(target / 2).max(1);
+        target = target.saturating_sub(step + (1 << attempts.min(30)) - 1);
         attempts += 1;
     }
 }

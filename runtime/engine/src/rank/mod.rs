@@ -35,6 +35,8 @@ const ANSWER_BLOCK_SMOOTHING: f32 = 0.85;
 const ANSWER_STANZA_SMOOTHING: f32 = 0.4;
 /// An answer has the lines whose share is above this part of a typical failure line's.
 const ANSWER_CUT: f32 = 0.5;
+/// How many error lines of one report an answer is completed with.
+const MAX_SIBLING_ERRORS: usize = 20;
 
 /// The ranker's view of an output, for fitting weights.
 pub struct FeatureTable {
@@ -92,7 +94,23 @@ pub(crate) fn answer(rules: &RuleSet, page: &Page<'_>, query: &str) -> Vec<bool>
     };
     let items: Vec<Item> =
         page.lines.iter().zip(per_line(page, &rows, &shares)).map(item).collect();
-    pack_at_price(&items, 1, (typical * ANSWER_CUT / 2.0).max(f32::MIN_POSITIVE))
+    let mut shown = pack_at_price(&items, 1, (typical * ANSWER_CUT / 2.0).max(f32::MIN_POSITIVE));
+    if Query::new(query).asks_only_for_failure() {
+        add_sibling_errors(&rows, &mut shown);
+    }
+    shown
+}
+
+/// Where an answer has one of the failures that a tool reports in a row, it gets the name, message
+/// and location of the others, so that it does not pass for all there is.
+fn add_sibling_errors(rows: &Rows<'_>, shown: &mut [bool]) {
+    let reporter = |row: &Row<'_>| row.line.claim.filter(|it| it.block != 0).map(|it| it.rule);
+    for report in rows.rows.chunk_by(|a, b| reporter(a).is_some() && reporter(a) == reporter(b)) {
+        let errors = report.iter().filter(|row| row.line.class == Some(Class::Error));
+        if errors.clone().any(|row| shown[row.at]) {
+            errors.take(MAX_SIBLING_ERRORS).for_each(|row| shown[row.at] = true);
+        }
+    }
 }
 
 /// Each row's share of what the reader wants: the failure, unless the query asks for something else.

@@ -32,6 +32,11 @@ impl Query {
         Self { asks_for_failure: asks_for_failure || terms.is_empty(), terms }
     }
 
+    /// Whether it names nothing that would set one failure apart from the others.
+    pub fn asks_only_for_failure(&self) -> bool {
+        self.terms.is_empty()
+    }
+
     /// Per row, from 0 to 1: how well it or a neighbour matches the terms, the rare ones counting
     /// most. `None` if no row has any.
     pub fn relevance(&self, rows: &Rows<'_>) -> Option<Vec<f32>> {

@@ -69,3 +69,9 @@ fn text_around_a_flood_of_blank_lines_stays() {
     assert_covers(input.as_bytes(), &result);
     assert!(result.starts_with(b"first\n") && result.contains_str("last\n"));
 }
+
+#[test]
+fn one_endless_word_still_shows_how_it_starts() {
+    let result = apply("x".repeat(200_000).as_bytes(), &Options::default());
+    assert!(result.starts_with(b"xxxx") && result.contains_str("[squeeze 1 bytes "));
+}
