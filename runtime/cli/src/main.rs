@@ -3,6 +3,8 @@
 mod child;
 mod commands;
 mod draft;
+#[allow(dead_code, unused_imports)]
+mod hook;
 mod input;
 mod load;
 mod preview;
