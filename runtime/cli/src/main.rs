@@ -1,5 +1,7 @@
 //! The `squeeze` command.
 
+#[allow(dead_code, unused_imports)]
+mod agents;
 mod child;
 mod commands;
 mod draft;

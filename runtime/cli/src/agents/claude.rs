@@ -1,0 +1,119 @@
+//! Claude Code. The `env` of its settings overrides the environment.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use serde_json::{Value, json};
+
+use super::{Agent, Context, Endpoint, Reach, parse_json, read_json};
+
+pub const BASE_URL: &str = "ANTHROPIC_BASE_URL";
+/// Unless this is `true`, a custom base URL makes it load every tool definition up front.
+pub const TOOL_SEARCH: &str = "ENABLE_TOOL_SEARCH";
+/// The member of `permissions.allow` for the expand tool.
+pub const ALLOW_EXPAND: &str = "mcp__squeeze__expand";
+
+/// The switches that send its requests elsewhere, signed or in another format.
+const CLOUDS: [(&str, &str); 7] = [
+    ("CLAUDE_CODE_USE_BEDROCK", "Amazon Bedrock"),
+    ("CLAUDE_CODE_USE_MANTLE", "Amazon Bedrock"),
+    ("CLAUDE_CODE_USE_ANTHROPIC_AWS", "AWS"),
+    ("CLAUDE_CODE_USE_VERTEX", "Vertex AI"),
+    ("CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "Google Cloud"),
+    ("CLAUDE_CODE_USE_FOUNDRY", "Microsoft Foundry"),
+    ("CLAUDE_CODE_USE_GATEWAY", "a gateway login"),
+];
+
+const MANAGED: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode\managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
+};
+
+/// One source of settings.
+pub struct Layer {
+    pub settings: Value,
+    /// Why a base URL from here must be left alone.
+    objection: Option<&'static str>,
+}
+
+/// The file that holds the user's `mcpServers`, and which folders are trusted.
+pub fn state_file(context: &Context) -> PathBuf {
+    context.path("CLAUDE_CONFIG_DIR").unwrap_or(context.home.clone()).join(".claude.json")
+}
+
+/// What `--settings` gives, as JSON or as a file.
+pub fn flag_settings(context: &Context) -> Result<Value> {
+    match context.option(&["--settings"]) {
+        None => Ok(json!({})),
+        Some(text) if text.trim_start().starts_with('{') => {
+            parse_json(&text).context("cannot read --settings")
+        }
+        Some(file) => {
+            ensure!(Path::new(&file).exists(), "cannot read {file}: there is no such file");
+            read_json(file.as_ref())
+        }
+    }
+}
+
+/// Its settings, strongest first.
+pub fn layers(context: &Context) -> Result<Vec<Layer>> {
+    let sources = context.option(&["--setting-sources"]);
+    let loads = |name| sources.as_ref().is_none_or(|it| it.split(',').any(|it| it.trim() == name));
+    let managed = Some("its base URL is set by managed settings");
+    let mut layers = vec![
+        Layer { settings: read_json(MANAGED.as_ref())?, objection: managed },
+        Layer { settings: flag_settings(context)?, objection: None },
+    ];
+    if let Some(folder) = context.folder.as_deref().filter(|it| *it != context.home) {
+        let untrusted = "its base URL is set by a project that it does not trust yet";
+        let objection = (!is_trusted(context)).then_some(untrusted);
+        let root = context.git_root().filter(|it| *it != folder);
+        let local = root.into_iter().chain([folder]).map(|it| ("local", it, "settings.local.json"));
+        for (source, folder, file) in local.chain([("project", folder, "settings.json")]) {
+            if loads(source) {
+                let settings = read_json(&folder.join(".claude").join(file))?;
+                layers.push(Layer { settings, objection });
+            }
+        }
+    }
+    if loads("user") {
+        let settings = read_json(&Agent::Claude.settings_file(context))?;
+        layers.push(Layer { settings, objection: None });
+    }
+    Ok(layers)
+}
+
+fn is_trusted(context: &Context) -> bool {
+    let state = read_json(&state_file(context)).unwrap_or_default();
+    context.folder.as_deref().into_iter().chain(context.git_root()).any(|folder| {
+        let key = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        state["projects"][key]["hasTrustDialogAccepted"] == true
+    })
+}
+
+/// The value that it will see for a variable.
+pub fn variable(context: &Context, layers: &[Layer], name: &str) -> Option<String> {
+    let set = layers.iter().find_map(|it| it.settings["env"].get(name));
+    let text = set.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+    text.or_else(|| context.variable(name))
+}
+
+pub(super) fn reach(context: &Context) -> Result<Reach> {
+    let layers = layers(context)?;
+    let is_on = |name| {
+        let value = variable(context, &layers, name).unwrap_or_default().to_lowercase();
+        ["1", "true", "yes", "on"].contains(&value.trim())
+    };
+    if let Some((_, cloud)) = CLOUDS.iter().find(|(name, _)| is_on(name)) {
+        return Ok(Reach::Unserved(format!("it uses {cloud}")));
+    }
+    let source = layers.iter().find(|it| it.settings["env"].get(BASE_URL).is_some());
+    if let Some(objection) = source.and_then(|it| it.objection) {
+        return Ok(Reach::Unserved(objection.to_owned()));
+    }
+    let current = variable(context, &layers, BASE_URL);
+    Ok(Reach::Through(vec![Endpoint::new(BASE_URL, "anthropic", "").with(current)]))
+}

@@ -1,0 +1,6 @@
+//! OpenCode. It loads every script in the `plugins` folder beside its settings.
+
+/// The variable that holds settings, as JSON, over those of its files.
+pub const INLINE_SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
+/// The key under `permission` that, set to `allow`, lets the expand tool run unasked.
+pub const ALLOW_EXPAND: &str = "squeeze_expand";
