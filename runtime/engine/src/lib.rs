@@ -43,7 +43,7 @@ mod store;
 pub mod templates;
 mod tokens;
 
-pub use command::only_reads_files;
+pub use command::{only_reads_files, unknown_program};
 pub use decode::decode;
 pub use engine::{Engine, Report, TokenCount};
 pub use error::Error;

@@ -35,7 +35,7 @@ pub fn options() -> OpenOptions {
 }
 
 /// The name of this user's folder among the temporary files.
-pub(crate) fn temporary_name() -> String {
+pub fn temporary_name() -> String {
     #[cfg(unix)]
     return format!("squeeze-{}", rustix::process::geteuid().as_raw());
     #[cfg(not(unix))]

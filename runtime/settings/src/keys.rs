@@ -92,6 +92,8 @@ keys! {
     store_size: ByteSize = ByteSize(Limits::default().size), UserOnly;
     /// How long the store keeps an original.
     store_age: Duration = Limits::default().age, UserOnly;
+    /// Records the sizes of results, for `squeeze gain` and `squeeze discover`.
+    stats: bool = true, UserOnly;
 }
 
 /// Who may set a key.

@@ -1,10 +1,12 @@
 //! Which rules a command line selects, and what kind of output it promises.
 
+mod name;
 mod shell;
 
 use squeeze_ruleset::{Kind, Role, RuleId, RuleSet};
 use wildmatch::WildMatch;
 
+pub use name::unknown_program;
 use shell::Words;
 
 /// How many wrappers and shells deep a command is followed.

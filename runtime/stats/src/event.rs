@@ -1,0 +1,161 @@
+//! One line of the journal. It holds sizes and names, and never output or arguments.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use squeeze_engine::{Id, Kind, Report, unknown_program};
+use squeeze_ruleset::RuleSet;
+
+use crate::{Agent, Size};
+
+/// The engine passes output of up to this many bytes without asking a rule.
+const SMALL: u64 = 256;
+
+/// Where squeeze saw a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// `squeeze apply`.
+    Apply,
+    /// `squeeze run`.
+    Run,
+    /// `squeeze expand`, or the proxy's route of that name.
+    Expand,
+    /// A tool of `squeeze mcp`.
+    Mcp,
+    /// An agent's hook.
+    Hook,
+    /// A request on its way through the proxy.
+    Proxy,
+}
+
+impl Source {
+    /// Its place on a text's way to the model: a command or tool, then a hook, then the proxy.
+    pub(crate) fn stage(self) -> u8 {
+        match self {
+            Self::Apply | Self::Run | Self::Expand | Self::Mcp => 0,
+            Self::Hook => 1,
+            Self::Proxy => 2,
+        }
+    }
+}
+
+/// What an event counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum What {
+    /// A new result, shrunk or not.
+    Result,
+    /// An old result that was shrunk further.
+    Aged,
+    /// Text that was asked back.
+    Expansion,
+}
+
+/// What became of one text.
+///
+/// Record every result but one that holds a marker of squeeze's, and every expansion. Whatever
+/// is seen at several places on its way to the model is counted once when the journal is read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// Milliseconds since 1970.
+    pub time: u64,
+    /// What it counts.
+    pub what: What,
+    /// Where it was seen.
+    pub source: Source,
+    /// What the model would have got without squeeze.
+    pub before: Size,
+    /// What it gets, markers included.
+    pub after: Size,
+    /// The agent whose cap was applied to both sizes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Agent>,
+    /// The name of the agent's tool; empty if there is none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub tool: String,
+    /// The project's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// What the text was taken for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// The rules that understood it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<String>,
+    /// What printed it, if no rule is for that. [`Event::with_command`] finds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    /// The stored original: that its markers name, or that was expanded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<Id>,
+    /// Whether this is only what would have happened.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dry_run: bool,
+}
+
+impl Event {
+    /// A result that came now.
+    pub fn result(source: Source, before: Size, after: Size) -> Self {
+        Self {
+            time: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |it| it.as_millis() as u64),
+            what: What::Result,
+            source,
+            before,
+            after,
+            agent: None,
+            tool: String::new(),
+            project: None,
+            kind: None,
+            rules: Vec::new(),
+            program: None,
+            id: None,
+            dry_run: false,
+        }
+    }
+
+    /// Text of the original `id` that was given back now.
+    pub fn expansion(source: Source, id: Id, size: Size) -> Self {
+        Self { what: What::Expansion, id: Some(id), ..Self::result(source, Size::default(), size) }
+    }
+
+    /// With the kind, the rules and the id that the engine reported.
+    pub fn with_report(self, report: &Report) -> Self {
+        Self { kind: Some(report.kind), rules: report.rules.clone(), id: report.id.clone(), ..self }
+    }
+
+    /// With the name of the program in `command`, if a new rule might have shrunk its output.
+    /// It goes after [`Event::with_report`].
+    pub fn with_command(self, rules: &RuleSet, command: Option<&str>) -> Self {
+        let command = command.filter(|_| self.rules.is_empty() && !self.is_small());
+        Self { program: command.and_then(|it| unknown_program(rules, it)), ..self }
+    }
+
+    pub(crate) fn is_small(&self) -> bool {
+        self.before.bytes <= SMALL
+    }
+
+    /// For a shell command's output that `agent` has yet to cut: both sizes as it would send them.
+    pub fn capped(self, agent: Option<Agent>, has_failed: bool) -> Self {
+        let cap =
+            |size: Size| agent.map_or(size, |it| size.cut_to(it.sends(size.bytes, has_failed)));
+        Self { agent, before: cap(self.before), after: cap(self.after), ..self }
+    }
+
+    /// For work in `folder`. The project is the Git work tree around it, or else the folder.
+    pub fn in_project(self, folder: Option<&Path>) -> Self {
+        let root =
+            folder.map(|it| it.ancestors().find(|it| it.join(".git").exists()).unwrap_or(it));
+        Self { project: root.map(|it| it.to_string_lossy().into_owned()), ..self }
+    }
+}
+
+/// The original that a call asks back: by its `id` field, or after the word `expand` in a command.
+pub fn expanded_id(input: &serde_json::Value) -> Option<Id> {
+    input["id"].as_str().and_then(|it| it.trim().parse().ok()).or_else(|| {
+        let input = input.to_string();
+        let mut words = input.split_once("expand")?.1.split(|it: char| !it.is_ascii_alphanumeric());
+        words.find_map(|word| word.parse().ok())
+    })
+}

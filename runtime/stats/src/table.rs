@@ -1,0 +1,169 @@
+//! The words and tables of a report, the same in a terminal and on the page.
+
+use crate::{Gain, Row, Summary};
+
+/// The most rows in a table, and the most days in a chart.
+const MAX_ROWS: usize = 10;
+const MAX_DAYS: usize = 14;
+
+/// A figure of a [`Row`].
+#[derive(Clone, Copy, Debug)]
+pub enum Column {
+    /// How many results.
+    Results,
+    /// Their tokens without squeeze.
+    Before,
+    /// Their tokens with it, expansions included.
+    Cost,
+    /// The difference.
+    Saved,
+    /// That as a share.
+    Share,
+    /// How many of those that were cut were expanded.
+    Expanded,
+}
+
+impl Column {
+    /// Its heading.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Results => "results",
+            Self::Before => "tokens",
+            Self::Cost => "still sent",
+            Self::Saved => "saved",
+            Self::Share => "share",
+            Self::Expanded => "expanded",
+        }
+    }
+
+    /// The figure of `row`. An estimate starts with `~`.
+    pub fn of(self, row: &Row) -> String {
+        let tokens = |count| format!("{}{}", if row.estimated { "~" } else { "" }, grouped(count));
+        match self {
+            Self::Results => grouped(row.results as i64),
+            Self::Before => tokens(row.tokens_in),
+            Self::Cost => tokens(row.tokens_in.saturating_sub(row.tokens_saved)),
+            Self::Saved => tokens(row.tokens_saved),
+            // It is rounded down, so that only everything is 100%.
+            Self::Share if row.tokens_in > 0 => {
+                format!("{}%", i128::from(row.tokens_saved) * 100 / i128::from(row.tokens_in))
+            }
+            Self::Expanded if let Some(rate) = row.expansion_rate => {
+                format!("{} of {} ({:.0}%)", row.results_expanded, row.results_cut, rate * 100.0)
+            }
+            Self::Share | Self::Expanded => "-".into(),
+        }
+    }
+}
+
+/// Some rows, and which figures of them to show.
+pub struct Table<'a> {
+    /// The heading of the rows' names.
+    pub title: &'static str,
+    /// The figures.
+    pub columns: &'static [Column],
+    /// The rows to show.
+    pub rows: &'a [Row],
+    /// How many more there are.
+    pub more: usize,
+}
+
+impl<'a> Table<'a> {
+    fn new(title: &'static str, columns: &'static [Column], all: &'a [Row]) -> Self {
+        let rows = &all[..all.len().min(MAX_ROWS)];
+        Self { title, columns, rows, more: all.len() - rows.len() }
+    }
+
+    /// The saving of `row` over the largest in the table, without its sign.
+    pub fn bar(&self, row: &Row) -> f64 {
+        let largest = self.rows.iter().map(|it| it.tokens_saved.unsigned_abs()).max();
+        row.tokens_saved.unsigned_abs() as f64 / largest.unwrap_or(0).max(1) as f64
+    }
+}
+
+const SAVINGS: &[Column] = &[Column::Results, Column::Before, Column::Saved, Column::Share];
+const RULES: &[Column] =
+    &[Column::Results, Column::Before, Column::Saved, Column::Share, Column::Expanded];
+const COSTS: &[Column] = &[Column::Results, Column::Before, Column::Saved, Column::Cost];
+
+impl Summary {
+    /// The total, as words to follow "Saved".
+    pub fn headline(&self) -> String {
+        let [saved, before, share, results] =
+            [Column::Saved, Column::Before, Column::Share, Column::Results]
+                .map(|it| it.of(&self.total));
+        let share = if self.total.tokens_in > 0 { format!(" ({share})") } else { String::new() };
+        let noun = if self.total.results == 1 { "result" } else { "results" };
+        format!("{saved} of {before} tokens{share} in {results} {noun}")
+    }
+
+    /// The latest days.
+    pub fn days(&self) -> Table<'_> {
+        let more = self.by_day.len().saturating_sub(MAX_DAYS);
+        Table { title: "Day", columns: SAVINGS, rows: &self.by_day[more..], more }
+    }
+
+    /// Where the savings come from. Projects are last.
+    pub fn savings(&self) -> [Table<'_>; 4] {
+        [
+            Table::new("Tool", SAVINGS, &self.by_tool),
+            Table::new("Rule", RULES, &self.by_rule),
+            Table::new("Without a rule", RULES, &self.without_rule),
+            Table::new("Project", SAVINGS, &self.by_project),
+        ]
+    }
+
+    /// What the rules cover, and what they do not.
+    pub fn coverage(&self) -> [Table<'_>; 3] {
+        [
+            Table::new("Rule that fired", COSTS, &self.by_rule),
+            Table::new("Without a rule", COSTS, &self.without_rule),
+            Table::new("Unknown command", COSTS, &self.unknown_commands),
+        ]
+    }
+}
+
+impl Gain {
+    /// What a reader must know to take the total rightly, a sentence or two each.
+    pub fn notes(&self) -> Vec<String> {
+        let Summary { total, uncapped, by_rule, .. } = &self.real;
+        let mut notes = Vec::new();
+        if !self.real.is_empty() {
+            let expanded = Row { tokens_saved: total.tokens_expanded, ..total.clone() };
+            notes.push(format!(
+                "That is net of markers, and of {} tokens that were asked back.",
+                Column::Saved.of(&expanded)
+            ));
+        }
+        if uncapped.results > 0 {
+            notes.push(format!(
+                "{} of the saving is from `run` or `apply` outside a known agent, where no cap applies.",
+                Column::Saved.of(uncapped)
+            ));
+        }
+        if by_rule.iter().map(|it| it.results).sum::<u64>()
+            + self.real.without_rule.iter().map(|it| it.results).sum::<u64>()
+            > total.results
+        {
+            notes
+                .push("A result counts for each rule that understood it, so rules overlap.".into());
+        }
+        if total.estimated {
+            notes.push("~ marks an estimate, scaled from a part of a long output.".into());
+        }
+        if !self.dry_run.is_empty() {
+            notes.push(format!("Dry runs, apart, would have saved {}.", self.dry_run.headline()));
+        }
+        if self.damaged_lines > 0 {
+            notes.push(format!("Damaged lines skipped in the journal: {}.", self.damaged_lines));
+        }
+        notes
+    }
+}
+
+/// A number with commas between its thousands.
+fn grouped(number: i64) -> String {
+    let mut text = number.unsigned_abs().to_string();
+    (1..text.len()).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    if number < 0 { format!("-{text}") } else { text }
+}
