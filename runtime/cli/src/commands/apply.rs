@@ -1,14 +1,16 @@
 //! `squeeze apply`.
 
+use std::env;
 use std::io::{Read, Write};
 use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use squeeze_engine::{Budget, DiskStore, Engine, Fidelity, Kind, Options, count_tokens};
+use squeeze_engine::{Budget, DiskStore, Engine, Fidelity, Kind, Options, Report, count_tokens};
 use squeeze_model::Model;
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::{Named, Value, home};
+use squeeze_stats::{Agent, Event, Journal, Meter, Source};
 
 use crate::input::Input;
 use crate::load::RuleOptions;
@@ -112,7 +114,12 @@ impl AboutOutput {
 impl Apply {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         // Freeing the rules just before the process ends would only take time.
-        ManuallyDrop::new(self.shrinking.prepare(None)?).shrink(self.input.open()?, out)
+        let shrinker = ManuallyDrop::new(self.shrinking.prepare(None)?);
+        let event = shrinker.shrink(self.input.open()?, out)?;
+        out.flush()?;
+        // The agent sees how the pipeline's last command exits, and that is this one.
+        shrinker.record(event, Source::Apply, false);
+        Ok(())
     }
 }
 
@@ -122,6 +129,7 @@ pub struct Shrinker {
     store: DiskStore,
     model: Option<Model>,
     options: Options,
+    journal: Journal,
 }
 
 impl Shrinking {
@@ -137,13 +145,32 @@ impl Shrinking {
         let model = Model::new(settings, home::state().as_deref())?;
         let about = Options { query: self.query, count_input: self.json, ..self.about.options() };
         let (options, store) = (settings.options(about), settings.store());
-        Ok(Shrinker { rules: config.stack()?.finish()?, store, model, options })
+        let journal = Journal::new(settings);
+        Ok(Shrinker { rules: config.stack()?.finish()?, store, model, options, journal })
     }
 }
 
 impl Shrinker {
-    pub fn shrink(&self, input: impl Read, out: &mut dyn Write) -> Result<()> {
-        let Self { rules, store, model, options } = self;
+    /// Gives what there is to [record](Self::record), unless statistics are off.
+    pub fn shrink(&self, input: impl Read, out: &mut dyn Write) -> Result<Option<Event>> {
+        let (mut came, mut sent) = (Meter::default(), Meter::default());
+        let report = self.print(came.on(input), &mut sent.on(out))?;
+        Ok(self.journal.is_on().then(|| {
+            let event = Event::result(Source::Apply, came.size(), sent.size()).with_report(&report);
+            event.with_command(&self.rules, self.options.command.as_deref())
+        }))
+    }
+
+    /// Records a result that has been printed, under the cap of the agent that runs this process.
+    pub fn record(&self, event: Option<Event>, source: Source, has_failed: bool) {
+        if let Some(event) = event {
+            let event = Event { source, ..event }.capped(Agent::of_environment(), has_failed);
+            self.journal.record(&[event.in_project(env::current_dir().ok().as_deref())]);
+        }
+    }
+
+    fn print(&self, input: impl Read, out: &mut dyn Write) -> Result<Report> {
+        let Self { rules, store, model, options, .. } = self;
         let mut text = Vec::new();
         let shrunk: &mut dyn Write = if options.count_input { &mut text } else { out };
         let (engine, picker) =
@@ -170,6 +197,6 @@ impl Shrinker {
             });
             writeln!(out, "{json}")?;
         }
-        Ok(())
+        Ok(report)
     }
 }

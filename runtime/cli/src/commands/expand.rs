@@ -4,7 +4,9 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use squeeze_engine::{Selection, expand};
+use squeeze_engine::{Id, Selection, expand};
+use squeeze_settings::Config;
+use squeeze_stats::{Agent, Event, Journal, Meter, Size, Source};
 
 use crate::home;
 
@@ -34,6 +36,20 @@ impl Expand {
             grep: self.grep,
             pointer: self.pointer,
         };
-        Ok(expand(&home::store(), &self.id.parse()?, &selection, out)?)
+        let (id, mut sent) = (self.id.parse()?, Meter::default());
+        let expanded = expand(&home::store(), &id, &selection, &mut sent.on(out));
+        // What went out before a pipe closed has been read all the same.
+        record(id, sent.size());
+        Ok(expanded?)
+    }
+}
+
+/// Broken settings do not stop an expansion. They may have turned statistics off, so they stop this.
+fn record(id: Id, size: Size) {
+    if size.tokens > 0
+        && let Ok(config) = Config::read(None)
+    {
+        let event = Event::expansion(Source::Expand, id, size);
+        Journal::new(&config.settings).record(&[event.capped(Agent::of_environment(), false)]);
     }
 }

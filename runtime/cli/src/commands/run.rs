@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::process;
 
 use anyhow::Result;
+use squeeze_stats::Source;
 
 use super::apply::Shrinking;
 use crate::child::{Child, exit_as};
@@ -36,10 +37,12 @@ impl Run {
             process::exit(if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_STARTED })
         });
         let shrunk = shrinker.shrink(Previewed::new(&mut child, &shrinker.rules), out);
-        let written = shrunk.and_then(|()| Ok(out.flush()?));
-        if let Some(error) = written.err().filter(|error| !is_closed_pipe(error)) {
+        let written = shrunk.and_then(|event| Ok(out.flush().map(|()| event)?));
+        if let Some(error) = written.as_ref().err().filter(|error| !is_closed_pipe(error)) {
             say(format_args!("squeeze: {error:#}"));
         }
-        exit_as(child.wait()?)
+        let status = child.wait()?;
+        shrinker.record(written.ok().flatten(), Source::Run, !status.success());
+        exit_as(status)
     }
 }

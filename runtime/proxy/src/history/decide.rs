@@ -5,9 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use squeeze_engine::{
     Budget, DEFAULT_BUDGET, Engine, Fidelity, Masked, MemoryStore, Options, Report, Store,
-    count_tokens,
+    count_tokens, unknown_program,
 };
 use squeeze_ruleset::RuleSet;
+use squeeze_stats::expanded_id;
 
 use super::entry::{Entry, Original};
 use super::turn::Turn;
@@ -62,12 +63,16 @@ impl Subject {
             outcome,
             kind: None,
             rules: Vec::new(),
+            program: None,
             id: None,
             tokens_in,
             tokens_out: if is_masked { count_tokens(self.masked.as_bytes()) } else { tokens_in },
+            bytes_in: self.came.trim_ascii_end().len(),
+            bytes_out: if is_masked { &self.masked } else { &self.came }.trim_ascii_end().len(),
             pointers: 0,
             is_masked,
             is_dry_run: false,
+            dry_key: None,
         };
         let entry = Entry { text: is_masked.then(|| self.masked.clone()), ..Entry::default() };
         Decision { entry, event }
@@ -79,6 +84,7 @@ impl Subject {
         (event.kind, event.rules) = (Some(report.kind), report.rules);
         if text != self.masked {
             (event.outcome, event.tokens_out) = (Outcome::Shrunk, count_tokens(text.as_bytes()));
+            event.bytes_out = text.trim_ascii_end().len();
             event.id.clone_from(&report.id);
             entry.original = report.id.map(|id| Original::new(id, &self.came, &self.masked));
             entry.text = Some(text);
@@ -100,7 +106,14 @@ impl Turn<'_> {
                 })
             }
         };
-        decision.event.is_dry_run = self.context.dry_run;
+        let event = &mut decision.event;
+        event.is_dry_run = self.context.dry_run;
+        if event.outcome == Outcome::Expanded {
+            event.id = text.call.as_ref().and_then(|it| expanded_id(&it.input));
+        } else if event.kind.is_some() && event.rules.is_empty() {
+            let command = subject.call.command.as_deref();
+            event.program = command.and_then(|it| unknown_program(&self.profile.rules, it));
+        }
         decision
     }
 

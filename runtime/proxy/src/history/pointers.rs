@@ -86,6 +86,7 @@ impl Turn<'_> {
         let Decision { entry, event } = decision;
         if tokens < event.tokens_out {
             (event.outcome, event.tokens_out) = (Outcome::Shrunk, tokens);
+            event.bytes_out = pointed.text.trim_ascii_end().len();
             (event.pointers, event.id) = (pointed.targets.len(), Some(id.clone()));
             entry.original = Some(Original::new(id, &subject.came, &subject.masked));
             entry.pointed = Some(pointed);

@@ -157,7 +157,7 @@ impl<'a> Turn<'a> {
         };
         let (entry, event) = decision.map(|Decision { entry, event }| (entry, event)).unzip();
         if self.context.dry_run {
-            self.events.extend(event);
+            self.events.extend(event.map(|it| Event { dry_key: Some(key.0), ..it }));
             return Arc::default();
         }
         let entry = Arc::new(entry.unwrap_or_default());

@@ -3,13 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use hyper::header::AUTHORIZATION;
+use hyper::header::{AUTHORIZATION, CONTENT_SECURITY_POLICY, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, Response, StatusCode};
 use reqwest::Body;
 use serde_json::json;
 use squeeze_engine::{Error, Id, Selection, expand};
 use squeeze_settings::home;
+use squeeze_stats::{Event, Gain, Journal, Size, Source};
 
 use super::body::MAX_BODY;
 use super::credentials::without_bearer;
@@ -19,17 +20,21 @@ use super::token::{Token, token_file};
 
 /// The version of the JSON that the routes give.
 const FORMAT: u32 = 1;
+/// The page runs nothing, fetches nothing and may not be framed.
+const PAGE_POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
 
 pub(super) struct Endpoints {
     token: io::Result<Token>,
     token_file: PathBuf,
     dry_run: bool,
+    journal: Journal,
 }
 
 impl Endpoints {
-    pub fn new(state: &Path, dry_run: bool) -> Self {
+    pub fn new(state: &Path, dry_run: bool, journal: Journal) -> Self {
         let token_file = token_file(state);
-        Self { token: Token::load(&token_file), token_file, dry_run }
+        Self { token: Token::load(&token_file), token_file, dry_run, journal }
     }
 
     /// Answers for the path `/squeeze/NAME`.
@@ -43,6 +48,7 @@ impl Endpoints {
             return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "use GET under /squeeze/"));
         }
         match (name, name.strip_prefix("expand/")) {
+            ("", _) => page(self.may_see_projects(request)).await,
             ("health", _) => Ok(reply::json(&json!({
                 "format": FORMAT,
                 "status": "ok",
@@ -59,13 +65,20 @@ impl Endpoints {
             (_, Some(id)) => {
                 self.authorize(request)?;
                 let selection = selection(request.uri.query().unwrap_or(""))?;
-                original(id.parse().map_err(refusal)?, selection).await
+                original(id.parse().map_err(refusal)?, selection, self.journal.clone()).await
             }
             _ => Err(Refusal::new(
                 StatusCode::NOT_FOUND,
-                "the routes are /squeeze/health, /squeeze/stats and /squeeze/expand/ID",
+                "the routes are /squeeze/, /squeeze/health, /squeeze/stats and /squeeze/expand/ID",
             )),
         }
+    }
+
+    /// Other users of the machine can reach the page, and are not told the owner's folders.
+    fn may_see_projects(&self, request: &Parts) -> bool {
+        let key = request.uri.query().and_then(|it| it.strip_prefix("key="));
+        key.zip(self.token.as_ref().ok()).is_some_and(|(key, token)| token.has_page_key(key))
+            || self.authorize(request).is_ok()
     }
 
     fn authorize(&self, request: &Parts) -> Result<(), Refusal> {
@@ -97,10 +110,29 @@ fn selection(query: &str) -> Result<Selection, Refusal> {
     Ok(selection)
 }
 
-async fn original(id: Id, selection: Selection) -> Result<Response<Body>, Refusal> {
+async fn page(shows_projects: bool) -> Result<Response<Body>, Refusal> {
+    let page = tokio::task::spawn_blocking(move || {
+        Journal::of_user().read().map(|it| squeeze_stats::page(&Gain::local(it), shows_projects))
+    });
+    let page = page.await.map_err(io::Error::from).flatten().map_err(|cause| {
+        let message = format!("cannot read the statistics: {}", cause.kind());
+        Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    })?;
+    let mut response = reply::content("text/html; charset=utf-8", page.into());
+    response.headers_mut().insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(PAGE_POLICY));
+    Ok(response)
+}
+
+async fn original(
+    id: Id,
+    selection: Selection,
+    journal: Journal,
+) -> Result<Response<Body>, Refusal> {
     let expanded = tokio::task::spawn_blocking(move || {
         let mut text = Bounded::default();
-        expand(&home::store(), &id, &selection, &mut text).map(|()| text.0)
+        expand(&home::store(), &id, &selection, &mut text)?;
+        journal.record(&[Event::expansion(Source::Expand, id, Size::of(&text.0))]);
+        Ok(text.0)
     });
     let text = expanded.await.map_err(|it| refusal(Error::Stored(it.into())))?.map_err(refusal)?;
     Ok(reply::content("text/plain; charset=utf-8", text))

@@ -10,12 +10,14 @@ use hyper::{Method, Request, Response, StatusCode};
 use reqwest::Body;
 use squeeze_model::{Model, RequestKey};
 use squeeze_settings::ModelApi;
+use squeeze_stats::Journal;
 use tokio::sync::Semaphore;
 
 use super::body::{self, Encoding};
 use super::credentials::Credentials;
 use super::endpoints::Endpoints;
 use super::forward::Forwarder;
+use super::recorder::Recorder;
 use super::reply::Refusal;
 use super::route::Route;
 use super::stats::{self, Stats};
@@ -44,16 +46,18 @@ pub(super) struct Handler {
     forwarder: Forwarder,
     endpoints: Endpoints,
     stats: Stats,
+    recorder: Recorder,
 }
 
 impl Handler {
-    pub fn new(options: Options, model: Option<Model>, state: &Path) -> Self {
+    pub fn new(options: Options, model: Option<Model>, state: &Path, journal: Journal) -> Self {
         Self {
             model,
             rewriter: Rewriter::new(state),
             rewrites: Arc::new(Semaphore::new(MAX_REWRITES)),
             forwarder: Forwarder::default(),
-            endpoints: Endpoints::new(state, options.dry_run),
+            endpoints: Endpoints::new(state, options.dry_run, journal.clone()),
+            recorder: Recorder::new(journal),
             stats: Stats::default(),
             options,
         }
@@ -143,6 +147,7 @@ impl Handler {
             (self.options.log)(&format!("the rules alone chose the lines: {cause}"));
         }
         self.stats.counts().add(&rewritten.events);
+        self.recorder.record(&rewritten.events, context.project.as_deref());
         let saving = stats::saving(&rewritten.events, context.dry_run);
         rewritten.problems.iter().chain(&saving).for_each(|line| (self.options.log)(line));
         match rewritten.body {

@@ -16,6 +16,7 @@ mod endpoints;
 mod forward;
 mod guard;
 mod handler;
+mod recorder;
 mod reply;
 mod route;
 mod server;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use squeeze_model::Model;
 use squeeze_settings::{Settings, home};
+use squeeze_stats::Journal;
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
@@ -37,7 +39,7 @@ use tokio::task::JoinHandle;
 
 pub use body::MAX_BODY;
 pub use route::{Routes, base_url};
-pub use token::token_file;
+pub use token::{page_key, token_file};
 
 use handler::Handler;
 use server::StopSignals;
@@ -102,7 +104,7 @@ impl Relay {
         if let Some(own) = options.routes.leading_to(port) {
             bail!("the upstream {own} would be the proxy itself; choose another port with --port");
         }
-        let handler = Arc::new(Handler::new(options, model, &state));
+        let handler = Arc::new(Handler::new(options, model, &state, Journal::new(settings)));
         let (stop, stopped) = oneshot::channel();
         let serving = runtime.spawn(server::serve(listener, handler, stopped));
         Ok(Self { port, runtime: Some(runtime), stop: Some(stop), serving })

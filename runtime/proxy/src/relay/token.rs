@@ -12,6 +12,12 @@ pub fn token_file(state: &Path) -> PathBuf {
     state.join("proxy").join("v1").join("token")
 }
 
+/// The key that shows projects on the savings page. Unlike the token it opens no original, so it
+/// may stand in a URL.
+pub fn page_key(state: &Path) -> io::Result<String> {
+    Ok(Token::load(&token_file(state))?.page_key().to_string())
+}
+
 /// The hash of the token, which compares in constant time.
 pub(super) struct Token(blake3::Hash);
 
@@ -45,6 +51,14 @@ impl Token {
         let text = io::read_to_string(file.take(4 * blake3::OUT_LEN as u64)).ok()?;
         let is_whole = blake3::Hash::from_hex(text.trim()).is_ok();
         is_whole.then(|| Self(blake3::hash(text.trim().as_bytes())))
+    }
+
+    fn page_key(&self) -> blake3::Hash {
+        blake3::derive_key("squeeze savings page v1", self.0.as_bytes()).into()
+    }
+
+    pub fn has_page_key(&self, given: &str) -> bool {
+        blake3::Hash::from_hex(given).is_ok_and(|it| it == self.page_key())
     }
 
     pub fn is(&self, given: &str) -> bool {
