@@ -10,6 +10,8 @@ mod hook;
 mod input;
 mod load;
 mod preview;
+mod tables;
+mod transcripts;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;

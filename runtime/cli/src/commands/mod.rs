@@ -3,8 +3,10 @@
 mod apply;
 mod config;
 mod corpora;
+mod discover;
 mod eval;
 mod expand;
+mod gain;
 mod proxy;
 mod redact;
 mod rules;
@@ -33,6 +35,10 @@ pub enum Command {
     Expand(expand::Expand),
     /// Shrink every tool result between an agent and its model
     Proxy(proxy::Proxy),
+    /// Show what squeeze has saved
+    Gain(gain::ShowGain),
+    /// Show what the rules cover and miss, and what past sessions would have saved
+    Discover(discover::Discover),
     /// Mask secrets, and change nothing else
     Redact(redact::Redact),
     /// List a log's templates, with counts and a sample
@@ -58,6 +64,8 @@ impl Command {
             Self::Run(run) => run.run(out)?,
             Self::Expand(expand) => expand.run(out)?,
             Self::Proxy(proxy) => proxy.run(out)?,
+            Self::Gain(gain) => gain.run(out)?,
+            Self::Discover(discover) => discover.run(out)?,
             Self::Redact(redact) => redact.run(out)?,
             Self::Config(config) => config.run(out)?,
             Self::Templates(templates) => templates.run(out)?,

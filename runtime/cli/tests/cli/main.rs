@@ -1,8 +1,10 @@
 //! The real binary, with its state in temporary folders.
 
 mod bad_input;
+mod discover;
 mod drafts;
 mod expand;
+mod gain;
 mod model;
 mod options;
 mod proxy;

@@ -4,5 +4,6 @@ mod access;
 mod harness;
 mod history;
 mod lifecycle;
+mod savings;
 mod transparency;
 mod wire;

@@ -1,0 +1,137 @@
+//! What the proxy would have made of the tool results in agents' transcripts.
+//!
+//! Each result goes through a dry run of the proxy, alone with its call. Nothing is stored.
+
+mod session;
+
+use std::collections::HashSet;
+use std::env;
+use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context as _, Result};
+use jiff::tz::TimeZone;
+use serde::Serialize;
+use squeeze_engine::decode;
+use squeeze_proxy::history::{Context, Outcome, Rewriter};
+use squeeze_stats::{Event, Summary, Tally};
+use walkdir::WalkDir;
+
+use crate::{printable, say};
+use session::{Exchange, Session};
+
+/// A longer line is skipped as damaged.
+const MAX_LINE: u64 = 32 << 20;
+
+/// Where Claude Code and Codex keep their transcripts.
+pub fn usual_folders() -> Vec<PathBuf> {
+    let folder = |variable, usual: &str, inner: &str| {
+        let moved = env::var_os(variable).filter(|it| !it.is_empty()).map(PathBuf::from);
+        Some(moved.or_else(|| Some(env::home_dir()?.join(usual)))?.join(inner))
+    };
+    let claude = folder("CLAUDE_CONFIG_DIR", ".claude", "projects");
+    claude.into_iter().chain(folder("CODEX_HOME", ".codex", "sessions")).collect()
+}
+
+/// The outcome of replaying some transcripts.
+#[derive(Default, Serialize)]
+pub struct Replay {
+    pub files: usize,
+    pub damaged_lines: usize,
+    /// The results that hold a marker or were asked back. They are in no sum.
+    pub already_shrunk: usize,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+impl Replay {
+    /// Replays the results from the time `start` on, in these files and under these folders.
+    pub fn of<'a>(places: impl Iterator<Item = &'a PathBuf>, start: u64) -> Result<Self> {
+        // With the real ledger, results that the proxy has met would be replayed and not measured.
+        let no_state = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let mut reader = Reader {
+            rewriter: Rewriter::new(no_state.path()),
+            start,
+            seen: HashSet::new(),
+            tally: Tally::new(TimeZone::system()),
+            replay: Self::default(),
+        };
+        for place in places {
+            place.metadata().with_context(|| format!("cannot read {}", place.display()))?;
+            for entry in WalkDir::new(place).sort_by_file_name() {
+                let read = entry.map_err(anyhow::Error::from).and_then(|it| reader.visit(&it));
+                if let Err(error) = read {
+                    say(format_args!("squeeze: {}", printable(&format!("{error:#}"))));
+                }
+            }
+        }
+        Ok(Self { summary: reader.tally.finish(), ..reader.replay })
+    }
+}
+
+struct Reader {
+    rewriter: Rewriter,
+    start: u64,
+    /// The hashes of the results so far, since a resumed or forked session repeats its parent's.
+    seen: HashSet<u64>,
+    tally: Tally,
+    replay: Replay,
+}
+
+impl Reader {
+    fn visit(&mut self, entry: &walkdir::DirEntry) -> Result<()> {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        let is_named_so = name.ends_with(".jsonl") || name.ends_with(".jsonl.zst");
+        let is_wanted =
+            if entry.depth() == 0 { !path.is_dir() } else { is_named_so && path.is_file() };
+        let start = SystemTime::UNIX_EPOCH + Duration::from_millis(self.start);
+        let is_old = || path.metadata().and_then(|it| it.modified()).is_ok_and(|it| it < start);
+        if !is_wanted || is_old() {
+            return Ok(());
+        }
+        self.read(path).with_context(|| format!("cannot read all of {}", path.display()))
+    }
+
+    fn read(&mut self, path: &Path) -> io::Result<()> {
+        let file: Box<dyn Read> = match path.extension().is_some_and(|it| it == "zst") {
+            true => Box::new(zstd::Decoder::new(File::open(path)?)?),
+            false => Box::new(File::open(path)?),
+        };
+        self.replay.files += 1;
+        let mut text = BufReader::with_capacity(64 << 10, decode(file));
+        let (mut session, mut line) = (Session::default(), Vec::new());
+        while text.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {
+            if line.len() as u64 == MAX_LINE && !line.ends_with(b"\n") {
+                text.skip_until(b'\n')?;
+            }
+            match session.read(&line) {
+                Ok(exchanges) => exchanges.iter().for_each(|it| self.count(it, &session)),
+                Err(_) => self.replay.damaged_lines += usize::from(!line.trim_ascii().is_empty()),
+            }
+            line.clear();
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, exchange: &Exchange, session: &Session) {
+        let mut hasher = DefaultHasher::new();
+        exchange.request.hash(&mut hasher);
+        if session.time < self.start || !self.seen.insert(hasher.finish()) {
+            return;
+        }
+        let context =
+            Context { project: session.folder.clone(), dry_run: true, ..Context::default() };
+        let events =
+            self.rewriter.rewrite(exchange.format, exchange.request.as_bytes(), &context).events;
+        let was_asked_back = events.iter().any(|it| it.outcome == Outcome::Expanded);
+        if exchange.has_marker || was_asked_back {
+            return self.replay.already_shrunk += 1;
+        }
+        for event in events.iter().filter_map(|it| it.for_journal(session.folder.as_deref())) {
+            self.tally.add(&Event { time: session.time, ..event });
+        }
+    }
+}
