@@ -4,6 +4,8 @@ use std::env;
 
 use serde::{Deserialize, Serialize};
 
+use crate::size::{Size, scale};
+
 /// An agent whose cap on a shell command's output is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -35,15 +37,15 @@ impl Agent {
         VARIABLES.iter().find(|it| is_set(it.0)).map(|it| it.1)
     }
 
-    /// How many bytes it sends for a command that printed `bytes`.
-    pub fn sends(self, bytes: u64, has_failed: bool) -> u64 {
+    /// How many bytes it sends for a command that printed so much.
+    pub fn sends(self, Size { bytes, lines, .. }: Size, has_failed: bool) -> u64 {
         match self {
             Self::Claude if has_failed => bytes.min(10_000),
             // It saves the output to a file, and sends a preview.
             Self::Claude if bytes > 30_000 => 2_000,
             Self::Claude => bytes,
             Self::Codex | Self::Gemini => bytes.min(40_000),
-            Self::Opencode => bytes.min(50 << 10),
+            Self::Opencode => scale(bytes, 2_000, lines.max(2_000)).min(50 << 10),
         }
     }
 }

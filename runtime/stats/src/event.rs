@@ -138,8 +138,7 @@ impl Event {
 
     /// For a shell command's output that `agent` has yet to cut: both sizes as it would send them.
     pub fn capped(self, agent: Option<Agent>, has_failed: bool) -> Self {
-        let cap =
-            |size: Size| agent.map_or(size, |it| size.cut_to(it.sends(size.bytes, has_failed)));
+        let cap = |size: Size| agent.map_or(size, |it| size.cut_to(it.sends(size, has_failed)));
         Self { agent, before: cap(self.before), after: cap(self.after), ..self }
     }
 

@@ -20,6 +20,9 @@ pub struct Size {
     /// Whether `tokens` was scaled from a part of the text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub estimated: bool,
+    /// Its line breaks. They serve to apply a cap, and are not recorded.
+    #[serde(skip)]
+    pub lines: u64,
 }
 
 impl Size {
@@ -35,12 +38,12 @@ impl Size {
         if bytes >= self.bytes {
             return self;
         }
-        Self { bytes, tokens: scale(self.tokens, bytes, self.bytes), estimated: true }
+        Self { bytes, tokens: scale(self.tokens, bytes, self.bytes), estimated: true, ..self }
     }
 }
 
-fn scale(tokens: u64, times: u64, over: u64) -> u64 {
-    (u128::from(tokens) * u128::from(times) / u128::from(over)) as u64
+pub(crate) fn scale(number: u64, times: u64, over: u64) -> u64 {
+    (u128::from(number) * u128::from(times) / u128::from(over)) as u64
 }
 
 /// Measures a text that comes in pieces. Where the pieces end makes no difference.
@@ -48,6 +51,7 @@ fn scale(tokens: u64, times: u64, over: u64) -> u64 {
 pub struct Meter {
     len: u64,
     trimmed_len: u64,
+    lines: u64,
     /// One block in every `2^halvings`.
     sample: Vec<u8>,
     halvings: u32,
@@ -59,6 +63,7 @@ impl Meter {
         if let trimmed @ 1.. = piece.trim_ascii_end().len() {
             self.trimmed_len = self.len + trimmed as u64;
         }
+        self.lines += memchr::memchr_iter(b'\n', piece).count() as u64;
         let mut rest = piece;
         while !rest.is_empty() {
             let period = (BLOCK as u64) << self.halvings;
@@ -88,7 +93,7 @@ impl Meter {
                 scale(sampled as u64, self.len, self.sample.len() as u64)
             }
         };
-        Size { bytes: self.trimmed_len, tokens, estimated }
+        Size { bytes: self.trimmed_len, tokens, estimated, lines: self.lines }
     }
 
     /// `stream`, with all that is read from it or written to it measured here.

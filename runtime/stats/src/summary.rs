@@ -195,7 +195,7 @@ fn groups(event: &Event) -> Vec<(Grouping, String)> {
     }
     groups.extend(event.rules.iter().map(|it| (Grouping::Rule, it.as_str())));
     groups.extend(event.rules.is_empty().then(|| (Grouping::WithoutRule, kind_name(event))));
-    let program = event.program.as_deref().filter(|_| !event.is_small());
+    let program = event.program.as_deref().filter(|it| !event.is_small() && *it != "squeeze");
     groups.extend(program.map(|it| (Grouping::UnknownCommand, it)));
     groups.into_iter().map(|(grouping, name)| (grouping, name.to_owned())).collect()
 }

@@ -17,7 +17,7 @@ fn journal() -> (TempDir, Journal, PathBuf) {
 }
 
 fn size(tokens: u64) -> Size {
-    Size { bytes: tokens * 4, tokens, estimated: false }
+    Size { bytes: tokens * 4, tokens, ..Size::default() }
 }
 
 fn id() -> Id {
@@ -148,6 +148,8 @@ fn savings_stop_at_the_agents_cap() {
     assert_eq!(saved(Some(Agent::Codex), false), 9000);
     assert_eq!(saved(Some(Agent::Claude), true), 1500);
     assert_eq!(saved(Some(Agent::Claude), false), -500, "it would have sent a preview");
+    let short_lines = Size::of("ok\n".repeat(8000).as_bytes());
+    assert_eq!(Agent::Opencode.sends(short_lines, false), short_lines.bytes / 4);
 }
 
 #[test]

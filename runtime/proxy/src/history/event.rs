@@ -46,7 +46,7 @@ impl Event {
         let size = |bytes: usize, tokens: usize| Size {
             bytes: bytes as u64,
             tokens: tokens as u64,
-            estimated: false,
+            ..Size::default()
         };
         let (before, after) =
             (size(self.bytes_in, self.tokens_in), size(self.bytes_out, self.tokens_out));

@@ -6,6 +6,7 @@ mod decide;
 mod edits;
 mod entry;
 mod event;
+mod folder;
 mod key;
 mod ledger;
 mod pointers;
@@ -50,6 +51,8 @@ pub struct Rewritten {
     pub events: Vec<Event>,
     /// What went wrong, for the user. The request can be sent all the same.
     pub problems: Vec<String>,
+    /// Where the agent says that it works. It is looked for only if there are events.
+    pub working_folder: Option<PathBuf>,
 }
 
 /// Rewrites requests. Any number of threads and processes may share a state folder.
@@ -82,6 +85,9 @@ impl Rewriter {
         let (profile, problem) = self.profiles.get(context.project.as_deref());
         let mut rewritten = Turn::new(&self.ledger, &profile, context, &request, body).rewrite();
         rewritten.problems.extend(problem);
+        if !rewritten.events.is_empty() {
+            rewritten.working_folder = folder::working_folder(&request, body);
+        }
         rewritten
     }
 }

@@ -95,7 +95,7 @@ impl<'a> Turn<'a> {
         let changed = self.sent.iter().filter_map(|it| Some((it.text, it.replacement()?.into())));
         let changed: Vec<_> = changed.collect();
         let body = (!changed.is_empty()).then(|| format::splice(self.body, &changed));
-        Rewritten { body, events: self.events, problems: self.problems }
+        Rewritten { body, events: self.events, problems: self.problems, working_folder: None }
     }
 
     pub fn can_expand(&self) -> bool {

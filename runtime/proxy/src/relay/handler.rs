@@ -147,7 +147,8 @@ impl Handler {
             (self.options.log)(&format!("the rules alone chose the lines: {cause}"));
         }
         self.stats.counts().add(&rewritten.events);
-        self.recorder.record(&rewritten.events, context.project.as_deref());
+        let folder = context.project.as_deref().or(rewritten.working_folder.as_deref());
+        self.recorder.record(&rewritten.events, folder);
         let saving = stats::saving(&rewritten.events, context.dry_run);
         rewritten.problems.iter().chain(&saving).for_each(|line| (self.options.log)(line));
         match rewritten.body {

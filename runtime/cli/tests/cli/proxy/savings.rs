@@ -76,3 +76,28 @@ fn the_page_is_guarded_and_names_projects_only_with_its_key() {
     proxy.get("/squeeze/stats", &[&key]).assert_refusal(401, "Bearer");
     mock.assert_untouched();
 }
+
+#[test]
+fn the_project_is_the_folder_that_the_prompt_names_if_it_exists() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::new());
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    sandbox.write("app/.git", "");
+    sandbox.write("app/src/lib.rs", "");
+    let [app, source, absent] =
+        ["app", "app/src", "absent"].map(|it| sandbox.path(it).display().to_string());
+    let prompts = [
+        format!(" - Primary working directory: {source}\n - Is a git repository: true"),
+        format!("<environment_context>\n  <cwd>{source}</cwd>"),
+        format!("- **Workspace Directories:**\n  - {source}\n"),
+        format!("<env>\n  Working directory: {source}\n"),
+        format!("<cwd>{absent}</cwd>"),
+    ];
+    for (count, prompt) in prompts.into_iter().enumerate() {
+        let system = format!("{{\"system\":{},", serde_json::Value::from(prompt));
+        let turn = conversation(&[("cargo test", &passes(300 + count))]).replacen('{', &system, 1);
+        proxy.relay(&mock, MESSAGES, &[], turn);
+    }
+    let projects = &gain(&sandbox)["by_project"];
+    assert_eq!((&projects[0]["name"], &projects[0]["results"]), (&app.into(), &4.into()));
+    assert_eq!(projects[1]["name"], "(unknown)");
+}
