@@ -1,9 +1,15 @@
-//! A child process as one stream of output, which ends when the child does.
+//! Child processes: one as a stream of output that ends when it does, or one with the terminal.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, PipeReader, Read};
 use std::process::{self, ExitStatus};
 use std::time::Duration;
+
+use crate::say;
+
+/// What a shell exits with when it cannot find a program, and when it cannot start one.
+const NOT_FOUND: i32 = 127;
+const NOT_STARTED: i32 = 126;
 
 /// A running program whose standard output and error share a pipe.
 pub struct Child {
@@ -67,10 +73,30 @@ impl Child {
         // Until it is reaped, the child's id cannot have gone to another process.
         #[cfg(unix)]
         if status.is_none() {
-            unix::pass_on(&mut self.signals, &self.process);
+            unix::pass_on(self.signals.pending(), &self.process);
         }
         Ok(status)
     }
+}
+
+/// Runs a program with this process's terminal, and passes signals on until it ends.
+pub fn run_in_foreground(command: &mut process::Command) -> io::Result<ExitStatus> {
+    #[cfg(unix)]
+    return unix::run_in_foreground(command);
+    #[cfg(not(unix))]
+    {
+        // The console gives the child its own Ctrl-C, which need not end it.
+        signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+        command.status()
+    }
+}
+
+/// Ends this process as a shell would that could not start `program`.
+pub fn exit_unstarted(program: &OsStr, error: &io::Error) -> ! {
+    let is_missing = error.kind() == io::ErrorKind::NotFound;
+    let cause = if is_missing { "there is no such program".to_owned() } else { error.to_string() };
+    say(format_args!("squeeze: cannot run {}: {cause}", program.display()));
+    process::exit(if is_missing { NOT_FOUND } else { NOT_STARTED })
 }
 
 /// Ends this process as the child ended: with its code, or by its signal.
@@ -85,14 +111,17 @@ pub fn exit_as(status: ExitStatus) -> ! {
 
 #[cfg(unix)]
 mod unix {
-    use std::io::{self, PipeReader};
+    use std::io::{self, IsTerminal, PipeReader};
+    use std::process::{Child, Command, ExitStatus};
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use rustix::process::{Pid, Signal, kill_process};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    use signal_hook::iterator::{SignalsInfo, exfiltrator::WithRawSiginfo};
+    use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+    use signal_hook::consts::{
+        SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGUSR1, SIGUSR2,
+    };
+    use signal_hook::iterator::{Pending, SignalsInfo, exfiltrator::WithRawSiginfo};
 
-    /// Linux's `si_code` for a signal from the terminal, which the child has had too.
+    /// Linux's `si_code` for a signal from the terminal.
     const FROM_KERNEL: i32 = 0x80;
     const MOMENT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
@@ -102,11 +131,35 @@ mod unix {
         Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])
     }
 
-    pub fn pass_on(signals: &mut Signals, child: &std::process::Child) {
-        let sent =
-            signals.pending().filter(|it| it.si_code != FROM_KERNEL || it.si_signo == SIGHUP);
+    /// Sends the child each signal but those from the keyboard, which it has had too.
+    pub fn pass_on(signals: Pending<WithRawSiginfo>, child: &Child) {
+        let sent = signals.filter(|it| match it.si_signo {
+            SIGINT | SIGQUIT if cfg!(target_os = "linux") => it.si_code != FROM_KERNEL,
+            SIGINT | SIGQUIT => !io::stdin().is_terminal(),
+            other => other != SIGCHLD,
+        });
         for signal in sent.filter_map(|it| Signal::from_named_raw(it.si_signo)) {
             let _ = kill_process(Pid::from_child(child), signal);
+        }
+    }
+
+    pub fn run_in_foreground(command: &mut Command) -> io::Result<ExitStatus> {
+        let mut signals = catch_signals()?;
+        signals.add_signal(SIGCHLD)?;
+        let mut child = command.spawn()?;
+        let id = Pid::from_child(&child);
+        loop {
+            if let Some(status) = child.try_wait()? {
+                return Ok(status);
+            }
+            // A full-screen program reads Ctrl-Z as a key and stops itself. The user's shell sees
+            // only this process, which must stop too for the prompt to come back.
+            let stop = waitid(WaitId::Pid(id), WaitIdOptions::STOPPED | WaitIdOptions::NOHANG);
+            if stop.is_ok_and(|it| it.is_some()) {
+                let _ = signal_hook::low_level::raise(SIGSTOP);
+                let _ = kill_process(id, Signal::CONT);
+            }
+            pass_on(signals.wait(), &child);
         }
     }
 

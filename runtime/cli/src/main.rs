@@ -2,6 +2,7 @@
 
 #[allow(dead_code, unused_imports)]
 mod agents;
+mod cap;
 mod child;
 mod commands;
 mod draft;

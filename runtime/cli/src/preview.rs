@@ -25,11 +25,17 @@ pub struct Previewed<'a> {
     /// How many lines have ended since the last preview.
     unseen: usize,
     lines_left: usize,
+    printed: usize,
 }
 
 impl<'a> Previewed<'a> {
     pub fn new(child: &'a mut Child, rules: &'a RuleSet) -> Self {
-        Self { child, rules, recent: Vec::new(), unseen: 0, lines_left: MAX_LINES }
+        Self { child, rules, recent: Vec::new(), unseen: 0, lines_left: MAX_LINES, printed: 0 }
+    }
+
+    /// How many bytes the previews took.
+    pub fn printed(&self) -> usize {
+        self.printed
     }
 
     fn remember(&mut self, output: &[u8]) {
@@ -56,7 +62,9 @@ impl<'a> Previewed<'a> {
         let newest: Vec<_> = newest.take(LINES_AT_A_TIME.min(self.lines_left)).collect();
         for line in newest.into_iter().rev() {
             let text: String = line.text.chars().take(MAX_LINE_CHARS).collect();
-            say(format_args!("[squeeze, still running] {}", printable(&text)));
+            let preview = format!("[squeeze, still running] {}", printable(&text));
+            self.printed += preview.len() + 1;
+            say(preview);
             self.lines_left -= 1;
         }
         Ok(())

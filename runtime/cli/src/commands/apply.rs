@@ -115,10 +115,10 @@ impl Apply {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         // Freeing the rules just before the process ends would only take time.
         let shrinker = ManuallyDrop::new(self.shrinking.prepare(None)?);
-        let event = shrinker.shrink(self.input.open()?, out)?;
+        let shrunk = shrinker.shrink(self.input.open()?, out)?;
         out.flush()?;
         // The agent sees how the pipeline's last command exits, and that is this one.
-        shrinker.record(event, Source::Apply, false);
+        shrinker.record(shrunk, Source::Apply, false);
         Ok(())
     }
 }
@@ -126,10 +126,17 @@ impl Apply {
 /// Everything that shrinking needs, loaded and checked.
 pub struct Shrinker {
     pub rules: RuleSet,
-    store: DiskStore,
-    model: Option<Model>,
-    options: Options,
+    pub store: DiskStore,
+    pub model: Option<Model>,
+    pub options: Options,
     journal: Journal,
+}
+
+/// What became of one output.
+pub struct Shrunk {
+    pub report: Report,
+    came: Meter,
+    pub sent: Meter,
 }
 
 impl Shrinking {
@@ -151,20 +158,19 @@ impl Shrinking {
 }
 
 impl Shrinker {
-    /// Gives what there is to [record](Self::record), unless statistics are off.
-    pub fn shrink(&self, input: impl Read, out: &mut dyn Write) -> Result<Option<Event>> {
+    pub fn shrink(&self, input: impl Read, out: &mut dyn Write) -> Result<Shrunk> {
         let (mut came, mut sent) = (Meter::default(), Meter::default());
         let report = self.print(came.on(input), &mut sent.on(out))?;
-        Ok(self.journal.is_on().then(|| {
-            let event = Event::result(Source::Apply, came.size(), sent.size()).with_report(&report);
-            event.with_command(&self.rules, self.options.command.as_deref())
-        }))
+        Ok(Shrunk { report, came, sent })
     }
 
     /// Records a result that has been printed, under the cap of the agent that runs this process.
-    pub fn record(&self, event: Option<Event>, source: Source, has_failed: bool) {
-        if let Some(event) = event {
-            let event = Event { source, ..event }.capped(Agent::of_environment(), has_failed);
+    pub fn record(&self, shrunk: Shrunk, source: Source, has_failed: bool) {
+        if self.journal.is_on() {
+            let event = Event::result(source, shrunk.came.size(), shrunk.sent.size())
+                .with_report(&shrunk.report)
+                .with_command(&self.rules, self.options.command.as_deref())
+                .capped(Agent::of_environment(), has_failed);
             self.journal.record(&[event.in_project(env::current_dir().ok().as_deref())]);
         }
     }

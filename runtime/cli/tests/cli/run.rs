@@ -1,11 +1,11 @@
 //! `squeeze run`.
 #![cfg(unix)]
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
-use crate::sandbox::{Sandbox, assert_has, passes, token};
+use crate::sandbox::{MASKED_TOKEN, Run, Sandbox, assert_has, id_in, passes, token};
 
 fn run(sandbox: &Sandbox, words: &[&str]) -> Command {
     let mut command = sandbox.command(&[&["run", "--"], words].concat());
@@ -63,4 +63,99 @@ fn a_quiet_program_is_previewed_masked_and_a_signal_ends_both() {
     assert_has(&preview, &["ready [REDACTED:"]);
     assert!(output.stdout.starts_with(b"ready [REDACTED:"));
     assert_eq!(output.status.signal(), Some(15));
+}
+
+#[test]
+fn the_program_gets_the_same_environment_folder_and_input() {
+    let sandbox = Sandbox::new();
+    let variables = |words| sandbox.command(words).env("ONLY", "a b").output().unwrap().stdout;
+    let shown = String::from_utf8(variables(&["run", "--", "env"])).unwrap();
+    let mut names: Vec<_> = shown.lines().filter_map(|it| Some(it.split_once('=')?.0)).collect();
+    names.sort_unstable();
+    assert_eq!(names, ["ONLY", "SQUEEZE_HOME", "TMP", "TMPDIR"]);
+    sandbox.write("here", "file\n");
+    assert_eq!(sandbox.run(&["run", "--", "cat", "here", "-"], "input").text(), "file\ninput");
+}
+
+#[test]
+fn a_program_that_catches_a_signal_decides_its_own_end() {
+    let script = "trap 'echo caught; exit 4' USR1; kill -USR1 $PPID; while :; do sleep 1; done";
+    let output = run(&Sandbox::new(), &["sh", "-c", script]).output().unwrap();
+    assert_eq!((output.status.code(), &*output.stdout), (Some(4), &b"caught\n"[..]));
+}
+
+#[test]
+fn output_that_a_signal_cuts_short_is_shrunk_as_apply_would() {
+    let sandbox = Sandbox::new();
+    let log = passes(300) + "test ledger::case_3";
+    sandbox.write("suite", format!("printf '%s' '{log}'; kill -KILL $$"));
+    let output = run(&sandbox, &["sh", "suite"]).output().unwrap();
+    assert_eq!(output.stdout, sandbox.apply(&["--command", "sh suite"], log).as_bytes());
+    assert_eq!(output.status.signal(), Some(9));
+}
+
+#[test]
+fn previews_stop_at_a_small_total() {
+    // Each round ends when a preview of it has been read.
+    let script = "for round in 1 2 3 4; do seq 100; read _; done; seq 100; sleep 3";
+    let sandbox = Sandbox::new();
+    let mut squeeze = sandbox.command(&["run", "--", "sh", "-c", script]).spawn().unwrap();
+    let mut previews = 0;
+    for line in BufReader::new(squeeze.stderr.take().unwrap()).lines() {
+        previews += 1;
+        if line.unwrap().ends_with(" 100") {
+            let _ = writeln!(squeeze.stdin.as_mut().unwrap());
+        }
+    }
+    assert!(squeeze.wait().unwrap().success());
+    assert_eq!(previews, 12);
+}
+
+#[test]
+fn parallel_runs_give_ids_that_all_expand() {
+    let sandbox = &Sandbox::new();
+    std::thread::scope(|scope| {
+        for log in (0..32).map(|n| passes(100 + n / 2)) {
+            scope.spawn(move || {
+                let text = sandbox.run(&["run", "--", "sh", "-c", "echo \"$0\"", &log], "").text();
+                assert_eq!(sandbox.run(&["expand", id_in(&text)], "").text(), log + "\n");
+            });
+        }
+    });
+}
+
+#[test]
+fn with_nowhere_to_write_the_output_is_complete_and_the_code_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.block("home");
+    sandbox.block("tmp");
+    sandbox.write("suite", format!("printf '%s' '{}{}'; exit 3", passes(100), token()));
+    let run = sandbox.run(&["run", "--", "sh", "suite"], "");
+    assert_eq!((run.code, run.stdout), (Some(3), (passes(100) + MASKED_TOKEN).into_bytes()));
+    assert_has(&run.stderr, &["nothing was left out"]);
+}
+
+#[test]
+fn a_failure_fits_in_what_claude_code_keeps() {
+    let failure = "error: the ledger is out of balance at src/ledger.rs:88:9\n";
+    // The first reads as a log and the second as prose, which has no default budget.
+    let steps =
+        ["INFO reconciling outstanding transactions", "reconciling what is left of the accounts"];
+    // The shorter output is within the default budget, and so has no id at first.
+    for (step, half) in steps.into_iter().flat_map(|it| [(it, 130), (it, 2000)]) {
+        let lines =
+            |from| (from..from + half).map(|n| format!("[{n}] {step}\n")).collect::<String>();
+        let (sandbox, log) = (Sandbox::new(), lines(0) + failure + &lines(half));
+        sandbox.write("job", format!("printf '%s' '{log}'; exit $1"));
+        let shown = |options: &[&str], caller, code| {
+            let words = [&["run"], options, &["--", "sh", "job", code]].concat();
+            let run = Run::of(sandbox.command(&words).env("CLAUDECODE", caller), b"");
+            String::from_utf8(run.stdout).unwrap()
+        };
+        let (usual, fitted) = (shown(&[], "", "1"), shown(&[], "1", "1"));
+        assert!(usual.len() > 10_000 && fitted.len() < 9_700, "{} {}", usual.len(), fitted.len());
+        assert_has(&fitted, &[failure]);
+        assert!(sandbox.run(&["expand", id_in(&fitted)], "").text() == log);
+        assert!(shown(&[], "1", "0") == usual && shown(&["--budget", "none"], "1", "1") == log);
+    }
 }
