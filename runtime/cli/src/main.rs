@@ -13,6 +13,7 @@ mod load;
 mod preview;
 mod tables;
 mod transcripts;
+mod wrap;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;

@@ -10,8 +10,8 @@ use super::{Agent, Context, Endpoint, Reach, parse_json, read_json};
 pub const BASE_URL: &str = "ANTHROPIC_BASE_URL";
 /// Unless this is `true`, a custom base URL makes it load every tool definition up front.
 pub const TOOL_SEARCH: &str = "ENABLE_TOOL_SEARCH";
-/// The member of `permissions.allow` for the expand tool.
-pub const ALLOW_EXPAND: &str = "mcp__squeeze__expand";
+/// The member of `permissions.allow` for the command that markers name.
+pub const ALLOW_EXPAND: &str = "Bash(squeeze expand:*)";
 
 /// The switches that send its requests elsewhere, signed or in another format.
 const CLOUDS: [(&str, &str); 7] = [

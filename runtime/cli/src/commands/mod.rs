@@ -13,6 +13,7 @@ mod rules;
 mod run;
 mod templates;
 mod train;
+mod wrap;
 
 use std::io::Write;
 
@@ -31,6 +32,8 @@ pub enum Command {
     Apply(apply::Apply),
     /// Run a program, shrink its output, and exit as it does
     Run(run::Run),
+    /// Start an agent with squeeze in place, for this run only
+    Wrap(wrap::Wrap),
     /// Print what was left out
     Expand(expand::Expand),
     /// Shrink every tool result between an agent and its model
@@ -62,6 +65,7 @@ impl Command {
         match self {
             Self::Apply(apply) => apply.run(out)?,
             Self::Run(run) => run.run(out)?,
+            Self::Wrap(wrap) => wrap.run()?,
             Self::Expand(expand) => expand.run(out)?,
             Self::Proxy(proxy) => proxy.run(out)?,
             Self::Gain(gain) => gain.run(out)?,

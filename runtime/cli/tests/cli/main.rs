@@ -17,3 +17,4 @@ mod shrinking;
 mod store;
 mod templates;
 mod trust;
+mod wrap;

@@ -1,9 +1,9 @@
 //! `squeeze proxy`, between a client and a mock on loopback that each test plays by hand.
 
 mod access;
-mod harness;
+pub mod harness;
 mod history;
 mod lifecycle;
 mod savings;
 mod transparency;
-mod wire;
+pub mod wire;

@@ -1,0 +1,135 @@
+//! What an agent is started with, and what must live while it runs.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context as _, Result};
+use serde_json::Value;
+use squeeze_proxy::relay::Relay;
+use tempfile::TempDir;
+
+use crate::agents::Context;
+
+/// Dropping it stops the proxy and removes the files.
+pub struct Launch {
+    /// This binary.
+    pub(super) squeeze: PathBuf,
+    pub(super) arguments: Vec<OsString>,
+    /// What the user should know before the agent takes the screen.
+    pub notices: Vec<String>,
+    variables: Vec<(String, OsString)>,
+    folder: Option<TempDir>,
+    relay: Option<Relay>,
+}
+
+impl Launch {
+    pub(super) fn new(context: &Context) -> Result<Self> {
+        Ok(Self {
+            squeeze: env::current_exe().context("cannot tell where squeeze is")?,
+            arguments: context.arguments.clone(),
+            notices: Vec::new(),
+            variables: Vec::new(),
+            folder: None,
+            relay: None,
+        })
+    }
+
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.args(&self.arguments).envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub(super) fn notify(&mut self, notice: impl Into<String>) {
+        self.notices.push(notice.into());
+    }
+
+    pub(super) fn set(&mut self, variable: &str, value: impl Into<OsString>) {
+        self.variables.push((variable.to_owned(), value.into()));
+    }
+
+    /// Puts `words` before the argument at `index`.
+    pub(super) fn insert(&mut self, index: usize, words: impl IntoIterator<Item = String>) {
+        self.arguments.splice(index..index, words.into_iter().map(OsString::from));
+    }
+
+    /// Writes a file that only this user can reach, and gives its path.
+    pub(super) fn write(&mut self, name: &str, text: &str) -> Result<String> {
+        let file = self.folder()?.join(name);
+        fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))?;
+        Ok(file.display().to_string())
+    }
+
+    fn folder(&mut self) -> Result<&Path> {
+        let folder = self.folder.take().map_or_else(private_folder, Ok)?;
+        Ok(self.folder.insert(folder).path())
+    }
+
+    /// Lets the agent's shell find `squeeze`, and hides no other program.
+    pub(super) fn put_squeeze_on_path(&mut self) -> Result<()> {
+        // With no `PATH`, a shell has defaults of its own, which one entry would replace.
+        let Some(path) = env::var_os("PATH").filter(|_| which::which("squeeze").is_err()) else {
+            return Ok(());
+        };
+        #[cfg(unix)]
+        let folder = {
+            let folder = self.folder()?.join("bin");
+            fs::create_dir(&folder)?;
+            std::os::unix::fs::symlink(&self.squeeze, folder.join("squeeze"))?;
+            folder
+        };
+        #[cfg(not(unix))]
+        let folder = self.squeeze.with_file_name("");
+        self.set("PATH", env::join_paths(env::split_paths(&path).chain([folder]))?);
+        Ok(())
+    }
+
+    /// Holds the proxy, and keeps requests to it away from any HTTP proxy of the user's network.
+    pub(super) fn keep(&mut self, relay: Option<Relay>, context: &Context) {
+        self.relay = relay;
+        let either_case = |name: &str| [name.to_owned(), name.to_uppercase()];
+        let first_set = |name| either_case(name).iter().find_map(|it| context.variable(it));
+        let has_proxy = ["http_proxy", "https_proxy", "all_proxy"].map(first_set);
+        if self.relay.is_none() || has_proxy.iter().all(Option::is_none) {
+            return;
+        }
+        for name in either_case("no_proxy") {
+            match context.variable(&name).or_else(|| first_set("no_proxy")) {
+                Some(hosts)
+                    if hosts.split(',').any(|it| ["*", "127.0.0.1"].contains(&it.trim())) => {}
+                Some(hosts) => self.set(&name, hosts + ",127.0.0.1"),
+                None => self.set(&name, "127.0.0.1"),
+            }
+        }
+    }
+}
+
+fn private_folder() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("squeeze-wrap-").tempdir().context("cannot make a temporary folder")
+}
+
+/// The member at `path` of an object, made along with the objects that lead to it.
+pub(super) fn member<'a>(value: &'a mut Value, path: &[&str]) -> Result<&'a mut Value> {
+    path.iter().try_fold(value, |value, name| {
+        let can_hold = value.is_object() || value.is_null();
+        let member = can_hold.then(|| &mut value[name]);
+        member.with_context(|| format!("the given settings have no object around `{name}`"))
+    })
+}
+
+/// Adds `item` to the end of the list at `path`, and gives its index.
+pub(super) fn append(value: &mut Value, path: &[&str], item: Value) -> Result<usize> {
+    let list = member(value, path)?;
+    if list.is_null() {
+        *list = Value::Array(Vec::new());
+    }
+    let not_a_list = || format!("`{}` in the given settings is not a list", path.join("."));
+    let list = list.as_array_mut().with_context(not_a_list)?;
+    list.push(item);
+    Ok(list.len() - 1)
+}
