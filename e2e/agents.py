@@ -31,6 +31,7 @@ class Agent(ABC):
 
 class Claude(Agent):
     name = "claude"
+    allowed = "Bash"
 
     def prepare(self) -> None:
         self.sandbox.environment.update(
@@ -41,12 +42,13 @@ class Claude(Agent):
         self.sandbox.environment.update(ANTHROPIC_BASE_URL=url, ENABLE_TOOL_SEARCH="true")
 
     def command(self, resume: bool = False) -> list[str]:
-        permissions = ["--permission-mode", "default", "--allowedTools", "Bash"]
+        permissions = ["--permission-mode", "default", "--allowedTools", self.allowed]
         return ["claude", "-p", task.PROMPT, *(["--continue"] if resume else []), *permissions]
 
 
 class Codex(Agent):
     name = "codex"
+    confinement = "workspace-write"
     _QUIET = """\
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -65,7 +67,7 @@ features = { apps = false, plugins = false, daemon_auto_start = false }
 
     def command(self, resume: bool = False) -> list[str]:
         resuming = ["resume", "--last"] if resume else []
-        return ["codex", "exec", "--sandbox", "workspace-write", *resuming, task.PROMPT]
+        return ["codex", "exec", "--sandbox", self.confinement, *resuming, task.PROMPT]
 
 
 class Gemini(Agent):

@@ -46,6 +46,17 @@ def shell_call(request: Json, call_id: str, command: str) -> Call | None:
     return next((Call(call_id, it, shells[it]) for it in shells if it in offered), None)
 
 
+def expand_call(request: Json, call_id: str, arguments: Json) -> Call | None:
+    """A call to the tool of `squeeze mcp`, by whichever name the request offers it."""
+    offered = set(strings([request.get("tools"), request.get("input")], "name"))
+    tools: dict[str, Json | str] = {
+        "mcp__squeeze__expand": arguments,
+        "squeeze_expand": arguments,
+        "exec": f"text(await tools.mcp__squeeze__expand({json.dumps(arguments)}))",
+    }
+    return next((Call(call_id, it, tools[it]) for it in tools if it in offered), None)
+
+
 class Dialect(ABC):
     @abstractmethod
     def results(self, request: Json) -> list[str]:

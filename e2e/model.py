@@ -8,17 +8,20 @@ from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from dialects import DIALECTS, Dialect, Json, shell_call
+from dialects import DIALECTS, Dialect, Json, expand_call, shell_call
+
+# For the results so far: a shell command, the arguments of the expand tool, or None to answer.
+Script = Callable[[list[str]], str | Json | None]
 
 
 class Model:
     """Runs the commands that `script` gives for the results so far, then says `answer`."""
 
-    def __init__(self, script: Callable[[list[str]], str | None], answer: str, log: Path) -> None:
+    def __init__(self, script: Script, answer: str, log: Path) -> None:
         # Every result of the conversation, as the model first saw it.
         self.results: list[str] = []
         self.refusals = 0
-        self._script = script
+        self.script = script
         self._answer = answer
         self._log = log
         self._lock = threading.Lock()
@@ -33,8 +36,11 @@ class Model:
                 self.refusals += 1
                 return objection
             self.results += results[len(self.results) :]
-            command = self._script(results)
-            call = shell_call(request, f"call_{len(results)}", command) if command else None
+            step, call_id = self.script(results), f"call_{len(results)}"
+            if isinstance(step, str):
+                call = shell_call(request, call_id, step)
+            else:
+                call = expand_call(request, call_id, step) if step else None
             return dialect.events(request.get("model", ""), call or self._answer)
 
 

@@ -14,7 +14,11 @@ import task
 from agents import AGENTS
 from model import Model, serve
 from sandbox import Failure, Sandbox
-from scenarios import SCENARIOS, Stage
+from scenarios import SCENARIOS as PROXY_SCENARIOS
+from scenarios import Inapplicable, Stage
+from wrapped import SCENARIOS as WRAP_SCENARIOS
+
+SCENARIOS = PROXY_SCENARIOS | WRAP_SCENARIOS
 
 # Where programs are, under the folder of agents. `env` is an optional conda environment.
 PROGRAM_FOLDERS = ("node_modules/.bin", "env/bin", "aider/bin")
@@ -67,6 +71,9 @@ def main() -> int:
             root = Path(tempfile.mkdtemp(prefix=f"squeeze-e2e-{agent}-"))
             try:
                 note = play(scenario, agent, Sandbox(root, arguments.squeeze.resolve(), programs))
+            except Inapplicable:
+                shutil.rmtree(root)
+                continue
             except Failure as failure:
                 failures += 1
                 print(f"FAIL  {scenario} {agent}: {failure}\n      files: {root}", flush=True)

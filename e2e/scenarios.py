@@ -9,6 +9,10 @@ from model import Model
 from sandbox import Sandbox, check
 
 
+class Inapplicable(Exception):
+    """The scenario is about other agents."""
+
+
 @dataclass(frozen=True)
 class Stage:
     """A prepared agent, and the mock at `model_url` that it is not yet pointed at."""
