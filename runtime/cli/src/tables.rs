@@ -37,12 +37,13 @@ fn print_with(
     let cells = |row: &Row| {
         once(shortened(&row.name)).chain(table.columns.iter().map(|it| it.of(row))).collect()
     };
-    let lines: Vec<Vec<String>> =
-        once(titles.map(String::from).collect()).chain(table.rows.iter().map(cells)).collect();
+    let lines: Vec<Vec<String>> = once(titles.map(String::from).collect())
+        .chain(table.rows.iter().copied().map(cells))
+        .collect();
     let width = |at: usize| lines.iter().map(|it| it[at].chars().count()).max().unwrap_or(0);
     writeln!(out)?;
     for (cells, ending) in
-        lines.iter().zip(once(String::new()).chain(table.rows.iter().map(ending)))
+        lines.iter().zip(once(String::new()).chain(table.rows.iter().copied().map(ending)))
     {
         let mut line = format!("{:<1$}", cells[0], width(0).max(20));
         for (at, cell) in cells.iter().enumerate().skip(1) {

@@ -9,7 +9,7 @@ const STYLE: &str = include_str!("page.css");
 /// The page. Without `shows_projects` it names no folder.
 pub fn page(gain: &Gain, shows_projects: bool) -> String {
     let summary = &gain.real;
-    let [tools, rules, without_rule, projects] = summary.savings();
+    let [others @ .., projects] = summary.savings();
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -33,7 +33,7 @@ pub fn page(gain: &Gain, shows_projects: bool) -> String {
                 }
                 @for note in gain.notes() { p.note { (with_code(&note)) } }
                 (table(&summary.days(), true))
-                @for it in [&tools, &rules, &without_rule] { (table(it, false)) }
+                @for it in &others { (table(it, false)) }
                 @if shows_projects {
                     (table(&projects, false))
                 } @else if !summary.is_empty() {
@@ -64,7 +64,7 @@ fn table(table: &Table<'_>, has_bars: bool) -> Markup {
                         @if has_bars { th {} }
                         @for column in table.columns { th.figure { (column.title()) } }
                     }
-                    @for row in table.rows {
+                    @for row in &table.rows {
                         tr.loss[row.tokens_saved < 0] {
                             td.name { bdi { (row.name) } }
                             @if has_bars {

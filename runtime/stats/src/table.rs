@@ -1,5 +1,7 @@
 //! The words and tables of a report, the same in a terminal and on the page.
 
+use std::cmp::Reverse;
+
 use crate::{Gain, Row, Summary};
 
 /// The most rows in a table, and the most days in a chart.
@@ -63,15 +65,19 @@ pub struct Table<'a> {
     /// The figures.
     pub columns: &'static [Column],
     /// The rows to show.
-    pub rows: &'a [Row],
+    pub rows: Vec<&'a Row>,
     /// How many more there are.
     pub more: usize,
 }
 
 impl<'a> Table<'a> {
-    fn new(title: &'static str, columns: &'static [Column], all: &'a [Row]) -> Self {
-        let rows = &all[..all.len().min(MAX_ROWS)];
-        Self { title, columns, rows, more: all.len() - rows.len() }
+    fn new(
+        title: &'static str,
+        columns: &'static [Column],
+        all: impl IntoIterator<Item = &'a Row>,
+    ) -> Self {
+        let mut all = all.into_iter();
+        Self { title, columns, rows: all.by_ref().take(MAX_ROWS).collect(), more: all.count() }
     }
 
     /// The saving of `row` over the largest in the table, without its sign.
@@ -100,14 +106,19 @@ impl Summary {
     /// The latest days.
     pub fn days(&self) -> Table<'_> {
         let more = self.by_day.len().saturating_sub(MAX_DAYS);
-        Table { title: "Day", columns: SAVINGS, rows: &self.by_day[more..], more }
+        Table { title: "Day", columns: SAVINGS, rows: self.by_day[more..].iter().collect(), more }
     }
 
     /// Where the savings come from. Projects are last.
-    pub fn savings(&self) -> [Table<'_>; 4] {
+    pub fn savings(&self) -> [Table<'_>; 5] {
+        // A rule that cuts too much saves little, and so may be far down the list.
+        let mut expanded: Vec<_> =
+            self.by_rule.iter().skip(MAX_ROWS).filter(|it| it.results_expanded > 0).collect();
+        expanded.sort_by_key(|it| Reverse(it.tokens_expanded));
         [
             Table::new("Tool", SAVINGS, &self.by_tool),
             Table::new("Rule", RULES, &self.by_rule),
+            Table::new("Other expanded rule", RULES, expanded),
             Table::new("Without a rule", RULES, &self.without_rule),
             Table::new("Project", SAVINGS, &self.by_project),
         ]

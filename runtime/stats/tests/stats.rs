@@ -184,6 +184,15 @@ fn an_expansion_that_only_the_proxy_sees_is_charged() {
 }
 
 #[test]
+fn an_expanded_rule_is_shown_however_little_it_saves() {
+    let by = |rule: String, after| Event { rules: vec![rule], ..result(Source::Hook, 900, after) };
+    let mut events: Vec<_> = (0..20).map(|n| by(format!("rule-{n}"), 100)).collect();
+    events.push(Event { id: Some(id()), ..by("greedy".into(), 10) });
+    events.push(expansion(Source::Expand, 880));
+    assert!(squeeze_stats::page(&gain(&events), false).contains("greedy"));
+}
+
+#[test]
 fn absurd_numbers_do_not_overflow() {
     let huge = Size { tokens: u64::MAX, ..size(1) };
     let event = Event { time: u64::MAX, ..Event::result(Source::Run, huge, size(0)) };

@@ -66,7 +66,9 @@ impl Handler {
     pub async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Response<Body> {
         let (head, body) = request.into_parts();
         let mut unread = Some(body);
-        let answer = match (guard::admit(&head), head.uri.path().strip_prefix("/squeeze/")) {
+        let path = head.uri.path();
+        let own = if path == "/squeeze" { Some("") } else { path.strip_prefix("/squeeze/") };
+        let answer = match (guard::admit(&head), own) {
             (Err(refusal), _) => Err(refusal),
             (_, Some(name)) => self.endpoints.answer(name, &head, &self.stats).await,
             (_, None) => self.relay(head, &mut unread).await,

@@ -62,7 +62,7 @@ fn the_page_is_guarded_and_names_projects_only_with_its_key() {
     let (sandbox, mock) = (Sandbox::new(), Mock::new());
     let proxy = Proxy::start(&sandbox, &mock, &[]);
     let page = |path: &str| proxy.get(path, &[]).body.to_string();
-    assert_has(&page("/squeeze/"), &["No savings"]);
+    assert_has(&page("/squeeze"), &["No savings"]);
     sandbox.apply(&["--command", "cargo test"], passes(300));
     let project = gain(&sandbox)["by_project"][0]["name"].as_str().unwrap().to_owned();
     let url = sandbox.run(&["gain", "--url"], "").text();
