@@ -11,6 +11,7 @@ mod hook;
 mod input;
 mod load;
 mod preview;
+mod setup;
 mod tables;
 mod transcripts;
 mod wrap;

@@ -11,6 +11,7 @@ mod proxy;
 mod redact;
 mod rules;
 mod run;
+mod setup;
 mod templates;
 mod train;
 mod wrap;
@@ -42,6 +43,8 @@ pub enum Command {
     Gain(gain::ShowGain),
     /// Show what the rules cover and miss, and what past sessions would have saved
     Discover(discover::Discover),
+    /// Make your agents use squeeze from now on, or undo that
+    Setup(setup::Setup),
     /// Mask secrets, and change nothing else
     Redact(redact::Redact),
     /// List a log's templates, with counts and a sample
@@ -67,9 +70,10 @@ impl Command {
             Self::Run(run) => run.run(out)?,
             Self::Wrap(wrap) => wrap.run()?,
             Self::Expand(expand) => expand.run(out)?,
-            Self::Proxy(proxy) => proxy.run(out)?,
             Self::Gain(gain) => gain.run(out)?,
             Self::Discover(discover) => discover.run(out)?,
+            Self::Proxy(proxy) => return proxy.run(out),
+            Self::Setup(setup) => return setup.run(out),
             Self::Redact(redact) => redact.run(out)?,
             Self::Config(config) => config.run(out)?,
             Self::Templates(templates) => templates.run(out)?,

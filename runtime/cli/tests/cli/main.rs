@@ -13,6 +13,8 @@ mod rules;
 mod run;
 mod sandbox;
 mod settings;
+#[cfg(unix)]
+mod setup;
 mod shrinking;
 mod store;
 mod templates;

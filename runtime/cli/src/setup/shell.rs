@@ -1,0 +1,94 @@
+//! Lines for the start-up file of the user's shell.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::edit::Entry;
+use super::file;
+
+#[derive(Clone, Copy)]
+enum Dialect {
+    Posix,
+    Fish,
+    PowerShell,
+}
+
+pub struct Shell {
+    dialect: Dialect,
+    pub file: PathBuf,
+}
+
+impl Shell {
+    /// The login shell, if setup knows its language and may write its start-up file.
+    pub fn detect() -> Option<Self> {
+        let home = env::home_dir()?;
+        let first_present =
+            |names: &[&str]| names.iter().map(|it| home.join(it)).find(|it| it.exists());
+        let program = env::var_os("SHELL").map(PathBuf::from).unwrap_or_default();
+        let (dialect, file) = match program.file_stem().and_then(|it| it.to_str()) {
+            // Its terminals start login shells, which read the first of these.
+            Some("bash") if cfg!(target_os = "macos") => {
+                let present = first_present(&[".bash_profile", ".bash_login", ".profile"]);
+                (Dialect::Posix, present.unwrap_or(home.join(".bash_profile")))
+            }
+            Some("bash") => (Dialect::Posix, home.join(".bashrc")),
+            Some("zsh") => {
+                (Dialect::Posix, super::folder_in("ZDOTDIR").unwrap_or(home).join(".zshrc"))
+            }
+            Some("fish") => (Dialect::Fish, super::config_folder()?.join("fish/config.fish")),
+            // Where scripts are forbidden, a new profile would make every shell print an error.
+            None if cfg!(windows) => (
+                Dialect::PowerShell,
+                first_present(&[
+                    r"Documents\PowerShell\Microsoft.PowerShell_profile.ps1",
+                    r"Documents\WindowsPowerShell\Microsoft.PowerShell_profile.ps1",
+                ])?,
+            ),
+            Some("sh" | "dash" | "ash" | "ksh") | None => (Dialect::Posix, home.join(".profile")),
+            Some(_) => return None,
+        };
+        (!file::is_read_only(&file)).then_some(Self { dialect, file })
+    }
+
+    fn quote(&self, text: &str) -> String {
+        let escaped = match self.dialect {
+            Dialect::Posix => text.replace('\'', r"'\''"),
+            Dialect::Fish => text.replace('\\', r"\\").replace('\'', r"\'"),
+            Dialect::PowerShell => text.replace('\'', "''"),
+        };
+        format!("'{escaped}'")
+    }
+
+    /// Runs squeeze with `arguments`. A binary that is gone, or that fails, does not stop the shell.
+    pub fn running(&self, squeeze: &str, arguments: &str) -> Entry {
+        let it = self.quote(squeeze);
+        let line = match self.dialect {
+            Dialect::Posix => format!("[ ! -x {it} ] || {it} {arguments} || true"),
+            Dialect::Fish => format!("if test -x {it}; {it} {arguments}; end"),
+            Dialect::PowerShell => {
+                format!("if (Test-Path -LiteralPath {it}) {{ & {it} {arguments} }}")
+            }
+        };
+        Entry::block("proxy", &line)
+    }
+
+    pub fn extending_path(&self, folder: &Path) -> Entry {
+        let it = self.quote(&folder.to_string_lossy());
+        let line = match self.dialect {
+            Dialect::Posix => format!("export PATH=\"$PATH\":{it}"),
+            Dialect::Fish => format!("set -gx PATH $PATH {it}"),
+            Dialect::PowerShell => format!("$env:PATH += ';' + {it}"),
+        };
+        Entry::block("PATH", &line)
+    }
+
+    pub fn exporting(&self, name: &str, value: &str) -> Entry {
+        let it = self.quote(value);
+        let line = match self.dialect {
+            Dialect::Posix => format!("export {name}={it}"),
+            Dialect::Fish => format!("set -gx {name} {it}"),
+            Dialect::PowerShell => format!("$env:{name} = {it}"),
+        };
+        Entry::block(name, &line)
+    }
+}
