@@ -1,0 +1,107 @@
+"""The scenarios of `squeeze setup`: the agent is started as it always was."""
+
+import contextlib
+import os
+import re
+import shlex
+import signal
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import task
+from agents import Claude, Gemini, OpenCode
+from sandbox import Failure, Sandbox, check
+from scenarios import Inapplicable, Stage
+
+# Stands before the machine's own, whose services are not to be touched.
+_NO_SYSTEMD = "#!/bin/sh\nexit 1\n"
+_TASK_POLICY = f"""\
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = ["{task.RUN_TESTS}", "cat"]
+decision = "allow"
+priority = 1
+"""
+
+
+def setup(stage: Stage) -> str:
+    """The task after `squeeze setup`. Claude Code and Gemini CLI may run only its own commands."""
+    if isinstance(stage.agent, Claude):
+        stage.agent.allowed = f"Bash({task.RUN_TESTS})"
+    command = stage.agent.command()
+    if isinstance(stage.agent, Gemini):
+        command[command.index("yolo")] = "default"
+        stage.sandbox.write(stage.sandbox.home / ".gemini/policies/task.toml", _TASK_POLICY)
+    with _set_up(stage):
+        stage.complete(command)
+    return stage.check_shrunk()
+
+
+def revive(stage: Stage) -> str:
+    """The task once the proxy has been killed, with failing tests, which no hook can shrink."""
+    if isinstance(stage.agent, OpenCode):
+        raise Inapplicable
+    script = stage.sandbox.project / "test.sh"
+    stage.sandbox.write(script, script.read_text("utf-8") + "exit 101\n")
+    with _set_up(stage):
+        pid = _proxy_pid(stage.sandbox)
+        if pid is None:
+            raise Failure("setup started no proxy")
+        os.kill(pid, signal.SIGKILL)
+        command = stage.agent.command()
+        if not stage.agent.calls_tools:
+            # Without hooks, it relies on the shell that starts it.
+            command = ["bash", "-c", f". ~/.bashrc; {shlex.join(command)}"]
+        stage.complete(command)
+    return stage.check_shrunk()
+
+
+def _next_command(results: list[str]) -> str | None:
+    """Runs the tests, reads a file, and expands in the marker's own words."""
+    if len(results) < 2:
+        return [task.RUN_TESTS, "cat notes.txt"][len(results)]
+    marker = re.search(r"the rest: (.*? expand \w+) --lines", results[0])
+    return f"{marker[1]} --lines 2-151" if marker and len(results) == 2 else None
+
+
+@contextlib.contextmanager
+def _set_up(stage: Stage) -> Iterator[None]:
+    """Sets up an agent whose base URL is the mock. The undo must restore what that changed."""
+    sandbox = stage.sandbox
+    fake = sandbox.root / "bin/systemctl"
+    sandbox.write(fake, _NO_SYSTEMD)
+    fake.chmod(0o755)
+    sandbox.environment["PATH"] = f"{fake.parent}{os.pathsep}{sandbox.environment['PATH']}"
+    stage.agent.point_at(stage.model_url)
+    stage.model.script = _next_command
+
+    before = _files(sandbox.home)
+    _squeeze(sandbox, "setup", stage.agent.name, "--yes", "--instructions")
+    changed = [path for path, it in _files(sandbox.home).items() if before.get(path) != it]
+    # A new shell would override this. Without it, the agent's own files must do.
+    sandbox.environment.pop("GOOGLE_GEMINI_BASE_URL", None)
+    try:
+        yield
+    finally:
+        _squeeze(sandbox, "setup", "--undo")
+    check(not _proxy_pid(sandbox), "the proxy outlived the undo")
+    after = _files(sandbox.home)
+    for path in changed:
+        check(after.get(path) == before.get(path), f"the undo did not restore {path}")
+
+
+def _squeeze(sandbox: Sandbox, *arguments: str) -> None:
+    run = sandbox.run([str(sandbox.squeeze), *arguments])
+    check(run.returncode == 0, f"squeeze {shlex.join(arguments)} failed:\n{run.stdout}")
+
+
+def _proxy_pid(sandbox: Sandbox) -> int | None:
+    found = re.search(r"pid (\d+)", sandbox.run([str(sandbox.squeeze), "proxy", "status"]).stdout)
+    return int(found[1]) if found else None
+
+
+def _files(folder: Path) -> dict[Path, bytes]:
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+SCENARIOS: dict[str, Callable[[Stage], str]] = {"setup": setup, "revive": revive}
