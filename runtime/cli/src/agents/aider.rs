@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
+use serde_json::Value;
 
-use super::context::unquoted;
 use super::{Context, Endpoint, Reach, dotenv, read_text};
 
 pub(super) const SETTINGS: &str = ".aider.conf.yml";
@@ -21,23 +21,28 @@ const PROVIDERS: [(&str, &[&str], &str, &str); 5] = [
     ("ollama", &["OLLAMA_API_BASE"], "local", ""),
 ];
 
-/// The text of its settings and `.env` files, strongest first.
+/// Its settings and the text of its `.env` files, strongest first.
 pub struct Sources<'a> {
     context: &'a Context,
-    settings: Vec<String>,
+    settings: Vec<Value>,
     env_files: Vec<String>,
 }
 
 impl<'a> Sources<'a> {
     pub fn read(context: &'a Context) -> Result<Self> {
         let folders = [context.folder.as_deref(), context.git_root(), Some(&context.home)];
-        let read = |named: Option<String>, name: &str| -> Result<Vec<String>> {
-            let usual = folders.iter().flatten().map(|it: &&Path| it.join(name));
-            named.map(PathBuf::from).into_iter().chain(usual).map(|it| read_text(&it)).collect()
+        let files = |named: Option<String>, name: &'static str| {
+            let usual = folders.into_iter().flatten().map(move |it: &Path| it.join(name));
+            named.map(PathBuf::from).into_iter().chain(usual)
         };
-        let settings = read(context.option(&["-c", "--config"]), SETTINGS)?;
+        let settings = files(context.option(&["-c", "--config"]), SETTINGS).map(|file| {
+            let parsed = serde_norway::from_str(&read_text(&file)?);
+            parsed.with_context(|| format!("cannot read {}", file.display()))
+        });
+        let settings = settings.collect::<Result<_>>()?;
         let mut sources = Self { context, settings, env_files: Vec::new() };
-        sources.env_files = read(sources.option("env-file").pop(), ".env")?;
+        let env_files = files(sources.option("env-file").pop(), ".env").map(|it| read_text(&it));
+        sources.env_files = env_files.collect::<Result<_>>()?;
         Ok(sources)
     }
 
@@ -53,8 +58,8 @@ impl<'a> Sources<'a> {
             return given.into_iter().map(|it| it.value).collect();
         }
         let variable = self.variable(&format!("AIDER_{}", name.to_uppercase().replace('-', "_")));
-        let saved = || self.settings.iter().find_map(|it| yaml_values(it, name));
-        variable.map(|it| values(&it)).or_else(saved).unwrap_or_default()
+        let saved = || self.settings.iter().find_map(|it| it.get(name)).map(texts);
+        variable.map(listed).or_else(saved).unwrap_or_default()
     }
 
     /// The value that its requests will go by.
@@ -65,30 +70,20 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// The scalar or the list of scalars under a top-level key.
-fn yaml_values(text: &str, key: &str) -> Option<Vec<String>> {
-    let mut lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
-    let after_key = |line: &'_ str| {
-        let (name, rest) = line.split_once(':')?;
-        (unquoted(name) == key).then(|| rest.to_owned())
-    };
-    let rest = lines.find_map(after_key)?;
-    let below =
-        lines.take_while(|it| it.starts_with('-') || !it.contains(": ") && !it.ends_with(':'));
-    let below: Vec<&str> = below.collect();
-    Some(match below.first() {
-        Some(first) if first.starts_with("- ") => {
-            below.iter().filter_map(|it| it.strip_prefix("- ")).map(unquoted).collect()
-        }
-        _ => values(&format!("{rest} {}", below.join(" "))),
-    })
+/// The text of a scalar, or of each member of a list.
+fn texts(value: &Value) -> Vec<String> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Array(members) => members.iter().flat_map(texts).collect(),
+        Value::String(text) => vec![text.clone()],
+        other => vec![other.to_string()],
+    }
 }
 
-/// `[a, b]` as two values, and anything else as one.
-fn values(text: &str) -> Vec<String> {
-    let list = text.trim().strip_prefix('[').and_then(|it| it.rsplit_once(']'));
-    let all = list.map_or(vec![unquoted(text)], |(it, _)| it.split(',').map(unquoted).collect());
-    all.into_iter().filter(|it| !it.is_empty()).collect()
+/// A variable's values: those of `[a, b]`, or else itself.
+fn listed(text: String) -> Vec<String> {
+    let list = serde_norway::from_str(&text).ok().filter(Value::is_array);
+    texts(&list.unwrap_or(Value::String(text)))
 }
 
 pub(super) fn reach(context: &Context) -> Result<Reach> {

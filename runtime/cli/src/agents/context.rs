@@ -116,8 +116,8 @@ pub fn dotenv(text: &str, name: &str) -> Option<String> {
     })
 }
 
-/// A value of a `.env` or YAML file, without its quotes and comment.
-pub(super) fn unquoted(value: &str) -> String {
+/// A value of a `.env` file, without its quotes and comment.
+fn unquoted(value: &str) -> String {
     let value = value.trim();
     let quoted = ['"', '\''].iter().find_map(|&it| value.strip_prefix(it)?.split(it).next());
     let bare = || value.split(" #").next().filter(|it| !it.starts_with('#')).unwrap_or("").trim();

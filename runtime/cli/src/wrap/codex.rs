@@ -38,5 +38,5 @@ pub fn equip(launch: &mut Launch, context: &Context, urls: &[(String, String)]) 
     }
     // Those after a subcommand replace all before it, so ours go beside the user's last.
     launch.insert(context.given(&OVERRIDE).pop().map_or(0, |it| it.span.end), words);
-    Ok(())
+    launch.put_squeeze_on_login_path()
 }

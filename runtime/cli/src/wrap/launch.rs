@@ -73,17 +73,38 @@ impl Launch {
         let Some(path) = env::var_os("PATH").filter(|_| which::which("squeeze").is_err()) else {
             return Ok(());
         };
-        #[cfg(unix)]
-        let folder = {
-            let folder = self.folder()?.join("bin");
-            fs::create_dir(&folder)?;
-            std::os::unix::fs::symlink(&self.squeeze, folder.join("squeeze"))?;
-            folder
-        };
-        #[cfg(not(unix))]
-        let folder = self.squeeze.with_file_name("");
+        let folder = self.program_folder()?;
         self.set("PATH", env::join_paths(env::split_paths(&path).chain([folder]))?);
         Ok(())
+    }
+
+    /// Does the same for commands that run in a login shell, whose profile may reset the `PATH`.
+    /// Bash reads `BASH_ENV` after the profile.
+    pub(super) fn put_squeeze_on_login_path(&mut self) -> Result<()> {
+        if cfg!(unix) && env::var_os("BASH_ENV").is_none() {
+            let folder = self.program_folder()?.display().to_string();
+            let folder = shlex::try_quote(&folder)?;
+            let script = format!("command -v squeeze >/dev/null || PATH=$PATH:{folder}\n");
+            let file = self.write("path.sh", &script)?;
+            self.set("BASH_ENV", file);
+        }
+        Ok(())
+    }
+
+    /// A folder that holds this binary, as `squeeze`.
+    #[cfg(unix)]
+    fn program_folder(&mut self) -> Result<PathBuf> {
+        let folder = self.folder()?.join("bin");
+        if !folder.exists() {
+            fs::create_dir(&folder)?;
+            std::os::unix::fs::symlink(&self.squeeze, folder.join("squeeze"))?;
+        }
+        Ok(folder)
+    }
+
+    #[cfg(not(unix))]
+    fn program_folder(&mut self) -> Result<PathBuf> {
+        Ok(self.squeeze.with_file_name(""))
     }
 
     /// Holds the proxy, and keeps requests to it away from any HTTP proxy of the user's network.

@@ -57,6 +57,14 @@ fn an_agent_that_suspends_itself_suspends_wrap_and_goes_on_with_it() {
 }
 
 #[test]
+fn squeeze_is_found_after_the_shell_of_codex_resets_the_path() {
+    let sandbox = Sandbox::new();
+    let mut agent = Running::start(&sandbox, &mut wrap(&sandbox, &["codex"]));
+    agent.tell(r#"PATH=/nowhere; . "$BASH_ENV"; squeeze --version"#);
+    assert!(agent.finish().stdout.starts_with(b"squeeze "));
+}
+
+#[test]
 fn a_missing_agent_is_named() {
     Sandbox::new().run(&["wrap", "--", "claude"], "").assert_fails(127, "cannot run claude");
 }
