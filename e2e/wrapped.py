@@ -1,5 +1,6 @@
 """Scenarios for `squeeze wrap` and `squeeze run`. squeeze is not on the PATH in any of them."""
 
+import base64
 import json
 import os
 import re
@@ -30,7 +31,8 @@ def _wrap(stage: Stage, command: list[str] | None = None, configured: bool = Fal
         stage.agent.point_at(stage.model_url)
     else:
         names = ("anthropic", "openai", "gemini")
-        environment["SQUEEZE_UPSTREAMS"] = ",".join(f"{it}={stage.model_url}" for it in names)
+        upstreams = ",".join(f"{it}={stage.model_url}" for it in names)
+        environment.setdefault("SQUEEZE_UPSTREAMS", upstreams)
     stage.complete([str(sandbox.squeeze), "wrap", "--", *(command or stage.agent.command())])
     left = list(Path(environment["TMPDIR"]).glob("squeeze-wrap-*"))
     check(not left, f"files are left: {left}")
@@ -39,6 +41,12 @@ def _wrap(stage: Stage, command: list[str] | None = None, configured: bool = Fal
     for file in (it for it in files if it.stem in ("settings", "config", "opencode", ".claude")):
         text = file.read_text("utf-8").replace(str(sandbox.root), "")
         check("/u/" not in text and "squeeze hook" not in text, f"a setting is left in {file}")
+
+
+def _has_saved_shrunk(stage: Stage) -> bool:
+    """Whether the agent's own transcript has the gap, which the proxy cannot have put there."""
+    homes = (stage.sandbox.home / it for it in (".claude", ".codex"))
+    return any(b"passing tests]" in it.read_bytes() for at in homes for it in at.rglob("*.jsonl"))
 
 
 def _as_marker_says(result: str, lines: str = "2-151") -> str | None:
@@ -68,6 +76,35 @@ def wrap(stage: Stage) -> str:
         stage.agent.allowed = f"Bash({task.RUN_TESTS})"
     _script(stage, [task.RUN_TESTS, "cat notes.txt"], _as_marker_says)
     _wrap(stage)
+    if isinstance(stage.agent, Claude):
+        check(_has_saved_shrunk(stage), "the hook did not shrink what it saves")
+    return stage.check_shrunk()
+
+
+def wrap_login(stage: Stage) -> str:
+    """The task with a made-up subscription login, whose upstream alone is the mock's."""
+    sandbox, environment = stage.sandbox, stage.sandbox.environment
+    if isinstance(stage.agent, Claude):
+        del environment["ANTHROPIC_API_KEY"]
+        environment["CLAUDE_CODE_OAUTH_TOKEN"] = "sk-ant-oat01-dummy"
+        upstream, command = "anthropic", stage.agent.command()
+    elif isinstance(stage.agent, Codex):
+        del environment["CODEX_API_KEY"]
+        claims = {"exp": 2**33, "https://api.openai.com/auth": {"chatgpt_plan_type": "plus"}}
+        token = f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().strip('=')}.x"
+        tokens = dict(id_token=token, access_token=token, refresh_token="dummy", account_id="1")
+        saved = {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": "2200-01-01T00:00:00Z"}
+        sandbox.write(sandbox.home / ".codex/auth.json", json.dumps(saved))
+        upstream = "chatgpt"
+        command = [*stage.agent.command(), "-c", f"chatgpt_base_url={stage.model_url}"]
+    else:
+        raise Inapplicable
+    # Port 0 refuses, should a request take another upstream.
+    urls = dict.fromkeys(("anthropic", "openai"), "http://127.0.0.1:0")
+    urls[upstream] = stage.model_url
+    environment["SQUEEZE_UPSTREAMS"] = ",".join(f"{name}={url}" for name, url in urls.items())
+    _script(stage, [f"{task.RUN_TESTS}; exit 1", "cat notes.txt"], _as_marker_says)
+    _wrap(stage, command)
     return stage.check_shrunk()
 
 
@@ -128,9 +165,7 @@ def _run_confined(stage: Stage, confinement: str) -> str:
     marker = _MARKER.search(shown)
     later = stage.sandbox.run([str(stage.sandbox.squeeze), "expand", marker[2] if marker else ""])
     check(task.NOISE in later.stdout, f"the id does not expand afterwards:\n{later.stdout}")
-    # The session's log has what the command printed, before the proxy saw it.
-    logs = "".join(it.read_text("utf-8") for it in stage.sandbox.home.rglob("rollout-*.jsonl"))
-    is_by_run = "passing tests]" in logs
+    is_by_run = _has_saved_shrunk(stage)
     check(is_by_run or confinement == "read-only", "`squeeze run` did not shrink")
     return f"{note}, shrunk by {'`squeeze run`' if is_by_run else 'the proxy'}"
 
@@ -163,6 +198,7 @@ def run_long_failure(stage: Stage) -> str:
 SCENARIOS: dict[str, Callable[[Stage], str]] = {
     "wrap": wrap,
     "wrap-chained": wrap_chained,
+    "wrap-login": wrap_login,
     "wrap-own-hooks": wrap_own_hooks,
     "wrap-own-policy": wrap_own_policy,
     "run-writable": run_writable,
