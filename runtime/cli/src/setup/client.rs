@@ -13,13 +13,11 @@ use crate::hook;
 const INSTRUCTIONS: &str = include_str!("templates/instructions.md");
 
 /// Gemini CLI reads every file in its folder of policies.
-const GEMINI_POLICY: &str = r#"# Written by squeeze. `squeeze setup --undo` removes it.
-[[rule]]
+const GEMINI_POLICY: &str = r#"[[rule]]
 toolName = "run_shell_command"
 commandPrefix = "squeeze expand"
 decision = "allow"
-priority = 1
-"#;
+priority = 1"#;
 
 /// An agent, or an editor that takes MCP servers.
 #[derive(
@@ -119,7 +117,7 @@ impl Client {
                 Some((settings, Entry::item(&["permissions", "allow"], "Bash(squeeze expand:*)")))
             }
             Self::Gemini => {
-                let policy = Entry::File { text: GEMINI_POLICY.to_owned() };
+                let policy = Entry::block("expand", GEMINI_POLICY);
                 Some((self.folder(context).join("policies/squeeze.toml"), policy))
             }
             Self::OpenCode => {

@@ -41,7 +41,7 @@ impl Plan {
             wanted.iter().map(|it| file::resolve(&it.path)).collect::<Result<_>>()?;
         for (it, target) in wanted.iter().zip(&targets) {
             if !after.files.iter().any(|it| file::resolve(&it.path).is_ok_and(|it| it == *target)) {
-                after.files.push(Touched::new(it.path.clone(), !target.exists()));
+                after.files.push(Touched::new(it.path.clone()));
             }
         }
         let mut changes = Vec::new();
@@ -187,8 +187,9 @@ impl Change {
             Some(bytes) => Encoding::decode(bytes)?,
             None => (Service::encoding(&touched.path), String::new()),
         };
+        touched.is_new |= before.is_none();
         let lines = touched.reconcile(&mut text, clients, wanted)?;
-        let is_gone = text.is_empty() && (touched.is_new || before.is_none());
+        let is_gone = text.is_empty() && touched.is_new;
         let after = match lines.is_empty() {
             true => before.clone(),
             false => (!is_gone).then(|| encoding.encode(&text)),

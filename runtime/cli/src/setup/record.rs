@@ -81,9 +81,16 @@ impl Record {
 }
 
 impl Touched {
-    pub fn new(path: PathBuf, is_new: bool) -> Self {
+    pub fn new(path: PathBuf) -> Self {
         let syntax = Syntax::of(&path);
-        Self { path, syntax, is_new, unended: None, entries: Vec::new(), containers: Vec::new() }
+        Self {
+            path,
+            syntax,
+            is_new: false,
+            unended: None,
+            entries: Vec::new(),
+            containers: Vec::new(),
+        }
     }
 
     /// Makes `text` hold what `clients` now want and nothing else of theirs, and gives a line for

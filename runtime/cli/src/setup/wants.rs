@@ -190,7 +190,11 @@ impl Survey<'_> {
             json!({ "event_name": event, "hooks": [handler] }).to_string().as_bytes(),
         );
         let digits: String = hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-        let key = format!("{}:{event}:{index}:0", path.display());
+        // Codex follows the links in this variable, and none in its default folder.
+        let moved = self.context.path("CODEX_HOME").filter(|_| cfg!(unix));
+        let moved = moved.map(|it| file::resolve(&it)).transpose()?;
+        let known_as = moved.map_or_else(|| path.to_owned(), |it| it.join("hooks.json"));
+        let key = format!("{}:{event}:{index}:0", known_as.display());
         let entry =
             Entry::value(&["hooks", "state", &key, "trusted_hash"], format!("sha256:{digits}"));
         self.want(&self.client.settings_file(self.context), entry);
