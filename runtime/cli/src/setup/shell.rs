@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use super::edit::Entry;
 use super::file;
 
+/// A login bash reads the first of these that exists.
+const BASH_PROFILES: [&str; 3] = [".bash_profile", ".bash_login", ".profile"];
+
 #[derive(Clone, Copy)]
 enum Dialect {
     Posix,
@@ -26,9 +29,9 @@ impl Shell {
             |names: &[&str]| names.iter().map(|it| home.join(it)).find(|it| it.exists());
         let program = env::var_os("SHELL").map(PathBuf::from).unwrap_or_default();
         let (dialect, file) = match program.file_stem().and_then(|it| it.to_str()) {
-            // Its terminals start login shells, which read the first of these.
+            // Its terminals start login shells.
             Some("bash") if cfg!(target_os = "macos") => {
-                let present = first_present(&[".bash_profile", ".bash_login", ".profile"]);
+                let present = first_present(&BASH_PROFILES);
                 (Dialect::Posix, present.unwrap_or(home.join(".bash_profile")))
             }
             Some("bash") => (Dialect::Posix, home.join(".bashrc")),
@@ -48,6 +51,16 @@ impl Shell {
             Some(_) => return None,
         };
         (!file::is_read_only(&file)).then_some(Self { dialect, file })
+    }
+
+    /// What bash reads as a login shell, after a system profile that may reset the `PATH`, as
+    /// Debian's does.
+    pub fn login_bash() -> Option<Self> {
+        let is_bash = Path::new(&env::var_os("SHELL")?).ends_with("bash");
+        let home = env::home_dir().filter(|_| is_bash && cfg!(target_os = "linux"))?;
+        let present = BASH_PROFILES.iter().map(|it| home.join(it)).find(|it| it.exists());
+        let file = present.unwrap_or(home.join(".profile"));
+        (!file::is_read_only(&file)).then_some(Self { dialect: Dialect::Posix, file })
     }
 
     fn quote(&self, text: &str) -> String {
@@ -75,7 +88,9 @@ impl Shell {
     pub fn extending_path(&self, folder: &Path) -> Entry {
         let it = self.quote(&folder.to_string_lossy());
         let line = match self.dialect {
-            Dialect::Posix => format!("export PATH=\"$PATH\":{it}"),
+            Dialect::Posix => {
+                format!("command -v squeeze >/dev/null || export PATH=\"$PATH\":{it}")
+            }
             Dialect::Fish => format!("set -gx PATH $PATH {it}"),
             Dialect::PowerShell => format!("$env:PATH += ';' + {it}"),
         };

@@ -207,6 +207,11 @@ impl Survey<'_> {
         if let Some(shell) = &shell {
             self.keep(&shell.file, shell.extending_path(folder), !is_on_path);
         }
+        // Codex runs each command in a login shell.
+        let is_standard = ["/usr/bin", "/usr/local/bin"].iter().any(|it| folder == Path::new(it));
+        if let Some(login) = Shell::login_bash().filter(|_| self.client == Client::Codex) {
+            self.keep(&login.file, login.extending_path(folder), !is_standard);
+        }
         if !is_on_path {
             let how = match shell {
                 Some(_) => "Start agents from a new shell, which will have it",

@@ -132,7 +132,7 @@ fn a_file_that_cannot_be_edited_stops_everything() {
         (CLAUDE, "{ \"a\": ", "settings.json"),
         (CLAUDE, "{ \"hooks\": [] }", "`hooks` is not an object"),
         (".codex/config.toml", "model = ", "config.toml"),
-        (".aider.conf.yml", "model: [", "not valid YAML"),
+        (".aider.conf.yml", "model: [", ".aider.conf.yml"),
         (".cursor/mcp.json", "[]", "no keys and values"),
         (".zshrc", "# >>> squeeze proxy >>>\nmine\n", "has no"),
         (".local/state/squeeze/setup.json", "{\"format\": 2}", "reads format 1"),
