@@ -1,9 +1,6 @@
 //! Choosing the lines that show how a case went wrong.
 
-use std::io::Read;
-
-use anyhow::Result;
-use squeeze_engine::Masked;
+use squeeze_engine::mask;
 use squeeze_ruleset::RuleSet;
 
 use crate::attribution::lines_left_out;
@@ -23,7 +20,7 @@ pub(crate) fn telling_lines(
     rules: &RuleSet,
     case: &Case,
     output: &str,
-) -> Result<Vec<(usize, Fate, String)>> {
+) -> Vec<(usize, Fate, String)> {
     let shown = Shown::new(output);
     let is_gold = |number, line: &str| {
         case.gold.iter().any(|range| range.contains(&number))
@@ -46,11 +43,9 @@ pub(crate) fn telling_lines(
         is_telling[at.saturating_sub(CONTEXT)..fates.len().min(at + CONTEXT + 1)].fill(true);
     }
 
-    let mut masked = Vec::new();
-    Masked::new(rules, case.text.as_bytes()).read_to_end(&mut masked)?;
-    let masked = String::from_utf8_lossy(&masked);
+    let masked = mask(rules, &case.text);
     let lines = masked.split('\n').zip(fates).enumerate().filter(|(at, _)| is_telling[*at]);
-    Ok(lines.map(|(at, (line, fate))| (at + 1, fate, printable(line))).collect())
+    lines.map(|(at, (line, fate))| (at + 1, fate, printable(line))).collect()
 }
 
 fn printable(line: &str) -> String {

@@ -86,7 +86,7 @@ fn worst_cases(
         let request = Trial::new(case, task, settings).request_for(metric.budget);
         let output = run_squeeze(settings.rules, case, request)?;
         let title = format!("{}: {metric} is {value:.2}", case.id);
-        Ok(Excerpt { title, lines: telling_lines(settings.rules, case, &output)? })
+        Ok(Excerpt { title, lines: telling_lines(settings.rules, case, &output) })
     };
     flawed.into_iter().take(WORST_CASES).map(excerpt).collect()
 }

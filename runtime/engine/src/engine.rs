@@ -11,8 +11,9 @@ use crate::options::{Budget, MIN_BUDGET, Options};
 use crate::pick::Picker;
 use crate::plan::{Plan, SAMPLE};
 use crate::read::{Page, Pages};
+use crate::recall::Recall;
 use crate::render::{Rendered, Renderer};
-use crate::spool::{BLOCK, Spool, read_block};
+use crate::spool::{Spool, read_block};
 use crate::store::{Id, Store};
 use crate::tokens::{count_tokens, count_up_to};
 use crate::{Error, Masked, decode, json};
@@ -134,19 +135,18 @@ impl<'a> Engine<'a> {
         out: &mut dyn Write,
         report: &mut Report,
     ) -> Result<io::Result<()>, Error> {
-        let id = spool.id.clone();
-        let rendered = match self.render_parsed(spool, plan, options)? {
-            None => self.render_in_memory(spool, plan, options, report)?,
+        let recall = &Recall::new(spool.id.clone(), &options.route, plan.budget);
+        let rendered = match self.render_parsed(spool, plan, options, recall)? {
+            None => self.render_in_memory(spool, plan, options, recall, report)?,
             parsed => parsed,
         };
         let Some(mut rendered) = rendered else {
             return match spool.commit() {
-                Ok(()) => self.render_streaming(spool, plan, out, report).map(Ok),
+                Ok(()) => self.render_streaming(spool, plan, recall, out, report).map(Ok),
                 failed => Ok(failed),
             };
         };
-        if let Some(input) = spool.in_memory().filter(|it| *it != rendered.text && it.len() < BLOCK)
-        {
+        if let Some(input) = spool.in_memory().filter(|it| *it != rendered.text) {
             let mut text = Vec::new();
             decode(input).read_to_end(&mut text).map_err(Error::Read)?;
             let tokens = count_tokens(&rendered.text);
@@ -158,7 +158,7 @@ impl<'a> Engine<'a> {
             if let Err(error) = spool.commit() {
                 return Ok(Err(error));
             }
-            report.id = Some(id);
+            report.id = Some(spool.id.clone());
         }
         out.write_all(&rendered.text).map(Ok).map_err(Error::Write)
     }
@@ -169,14 +169,14 @@ impl<'a> Engine<'a> {
         spool: &mut Spool<'_>,
         plan: &Plan,
         options: &Options,
+        recall: &Recall<'_>,
     ) -> Result<Option<Rendered>, Error> {
-        let id = spool.id.clone();
         let mut text = |limit| read_up_to(decode(spool.replay()?), limit);
         Ok(match plan.kind {
-            Kind::Json => json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, &id),
+            Kind::Json => json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, recall),
             Kind::Code if plan.is_aggressive && plan.query.is_none() => {
                 let command = options.command.as_deref().map(|it| (it, plan.rules.as_slice()));
-                code::uncomment(self.rules, command, &text(code::MAX_SIZE)?, &id)
+                code::uncomment(self.rules, command, &text(code::MAX_SIZE)?, recall)
                     .filter(|it| fit::fits(&it.text, plan.budget))
             }
             _ => None,
@@ -189,9 +189,9 @@ impl<'a> Engine<'a> {
         spool: &mut Spool<'_>,
         plan: &Plan,
         options: &Options,
+        recall: &Recall<'_>,
         report: &mut Report,
     ) -> Result<Option<Rendered>, Error> {
-        let id = spool.id.clone();
         let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
         let page = match plan.budget {
             Some(budget) if plan.kind > Kind::Json => {
@@ -206,13 +206,14 @@ impl<'a> Engine<'a> {
         }
         report.rules = pages.rules_used();
         let picker = self.picker.filter(|_| !options.no_redact || options.is_masked);
-        Ok(Some(fit::fit(self.rules, &page, plan, &id, picker)))
+        Ok(Some(fit::fit(self.rules, &page, plan, recall, picker)))
     }
 
     fn render_streaming(
         &self,
         spool: &mut Spool<'_>,
         plan: &Plan,
+        recall: &Recall<'_>,
         out: &mut dyn Write,
         report: &mut Report,
     ) -> Result<(), Error> {
@@ -220,7 +221,7 @@ impl<'a> Engine<'a> {
         let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
         let mut renderer = Renderer::default();
         // No gap is made until those of one page have paid for the closing marker.
-        let mut owed = fit::closing_cost(u64::from(u32::MAX), &id);
+        let mut owed = fit::closing_cost(u64::from(u32::MAX), recall);
         while let Some(page) = pages.next().map_err(Error::Stored)? {
             let page = trimmed(page, plan);
             let mut shown = fit::undropped(&page);
@@ -233,7 +234,7 @@ impl<'a> Engine<'a> {
             out.write_all(&std::mem::take(&mut renderer.text)).map_err(Error::Write)?;
         }
         report.rules = pages.rules_used();
-        report.id = renderer.finish(&id).then_some(id);
+        report.id = renderer.finish(recall).then_some(id);
         out.write_all(&renderer.text).map_err(Error::Write)
     }
 }

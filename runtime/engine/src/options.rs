@@ -2,6 +2,8 @@
 
 use squeeze_ruleset::Kind;
 
+use crate::Route;
+
 /// The budget for logs and JSON when the caller gives none, in tokens.
 pub const DEFAULT_BUDGET: usize = 4000;
 
@@ -52,6 +54,8 @@ pub struct Options {
     pub kind: Option<Kind>,
     /// How much may go for free.
     pub fidelity: Fidelity,
+    /// The way to expand that markers name.
+    pub route: Route,
     /// Output of fewer bytes is only masked, whatever the budget. Above [`MAX_MIN_SIZE`], all is.
     pub min_size: usize,
     /// Shows and stores secrets as they are.

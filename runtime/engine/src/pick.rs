@@ -1,11 +1,9 @@
 //! A second opinion on which lines matter. `docs/model.md` has the contract.
 
-use std::io::Read;
-
 use rustc_hash::FxHashSet;
 use squeeze_ruleset::RuleSet;
 
-use crate::Masked;
+use crate::mask;
 use crate::read::{Line, Page};
 use crate::tokens::count_tokens;
 
@@ -14,7 +12,7 @@ const UNDERSTOOD: usize = 10;
 /// The tokens that a candidate is charged for its number and its line end.
 const NUMBERING: usize = 4;
 /// How much of a query a picker sees, in bytes.
-const MAX_QUERY: u64 = 2048;
+const MAX_QUERY: usize = 2048;
 
 /// A masked, cleaned line, or a piece of a long one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,8 +56,9 @@ pub(crate) fn ask(
     if lines.is_empty() {
         return Vec::new();
     }
-    let query = query.map(|query| masked(rules, query));
-    let numbers: FxHashSet<u64> = picker.pick(&lines, query.as_deref()).into_iter().collect();
+    let query = query.map(|query| mask(rules, query));
+    let query = query.as_ref().map(|it| &it[..it.floor_char_boundary(MAX_QUERY)]);
+    let numbers: FxHashSet<u64> = picker.pick(&lines, query).into_iter().collect();
     places.into_iter().filter(|&at| numbers.contains(&page.lines[at].number)).collect()
 }
 
@@ -87,11 +86,4 @@ fn candidates(page: &Page<'_>, values: &[f32], mut capacity: usize) -> Vec<(usiz
     let mut chosen: Vec<_> = order.into_iter().map_while(affordable).collect();
     chosen.sort_by_key(|it| it.0);
     chosen
-}
-
-fn masked(rules: &RuleSet, query: &str) -> String {
-    let mut text = Vec::new();
-    // Reading from memory cannot fail.
-    let _ = Masked::new(rules, query.as_bytes()).take(MAX_QUERY).read_to_end(&mut text);
-    String::from_utf8_lossy(&text).into_owned()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use squeeze_ruleset::Class;
 
 use crate::read::{Line, Page};
-use crate::store::Id;
+use crate::recall::Recall;
 
 /// The label of a gap that holds many sorts of noise.
 pub(crate) const MIXED_NOISE: &str = "routine output";
@@ -52,18 +52,11 @@ impl<'r> Gap<'r> {
     }
 }
 
-/// The last line of a result that has gaps.
-pub fn closing_marker(shown: u64, total: u64, id: &Id, has_cuts: bool) -> String {
-    let bytes = if has_cuts { " or --bytes A-B" } else { "" };
-    format!(
-        "[squeeze: {shown} of {total} lines shown; the rest: squeeze expand {id} --lines A-B{bytes}]\n"
-    )
-}
-
 /// The last line of source whose comments went, which has no other marker.
-pub(crate) fn uncommented_marker(shown: usize, total: usize, id: &Id) -> String {
+pub(crate) fn uncommented_marker(shown: usize, total: usize, recall: &Recall<'_>) -> String {
+    let call = recall.whole();
     format!(
-        "[squeeze: {shown} of {total} lines shown, without comments and blank lines; all: squeeze expand {id}]\n"
+        "[squeeze: {shown} of {total} lines shown, without comments and blank lines; all: {call}]\n"
     )
 }
 
@@ -164,10 +157,10 @@ impl<'r> Renderer<'r> {
     }
 
     /// Ends the text, and says whether anything was left out.
-    pub fn finish(&mut self, id: &Id) -> bool {
+    pub fn finish(&mut self, recall: &Recall<'_>) -> bool {
         self.mark_gap(self.last_seen);
         if self.has_gaps {
-            self.mark(&closing_marker(self.lines_shown, self.last_seen, id, self.has_cuts));
+            self.mark(&recall.closing_marker(self.lines_shown, self.last_seen, self.has_cuts));
         }
         self.has_gaps
     }
@@ -180,10 +173,10 @@ pub(crate) struct Rendered {
 }
 
 /// Renders an output that is all in one page.
-pub(crate) fn render(page: &Page<'_>, shown: &[bool], id: &Id) -> Rendered {
+pub(crate) fn render(page: &Page<'_>, shown: &[bool], recall: &Recall<'_>) -> Rendered {
     let mut renderer = Renderer::default();
     renderer.page(page, shown);
-    let has_gaps = renderer.finish(id);
+    let has_gaps = renderer.finish(recall);
     // An unterminated line that cleans to nothing must not pass for no output at all.
     if renderer.text.is_empty() && !page.lines.is_empty() {
         renderer.text.push(b'\n');

@@ -3,7 +3,7 @@
 //! The rules' `[[agent-tool]]` tables say which tool does what.
 
 use serde_json::Value;
-use squeeze_engine::{Budget, Fidelity, Id, Kind, Options, Store, only_reads_files};
+use squeeze_engine::{Budget, Fidelity, Kind, Options, Route, Store, marked_ids, only_reads_files};
 use squeeze_ruleset::{AgentTool, RuleSet};
 use squeeze_settings::Settings;
 use wildmatch::WildMatch;
@@ -74,24 +74,24 @@ impl ToolUse {
     }
 }
 
-/// Whether a model with these tools can get omitted lines back: by a shell, or by squeeze's tool.
-pub fn can_expand(rules: &RuleSet, tools: &[String]) -> bool {
-    tools.iter().any(|tool| match ToolUse::of(rules, tool, &Value::Null).action {
-        // An MCP server's shell may run on another machine, which has no store.
-        Some(Action::Shell) => !tool.starts_with("mcp"),
-        Some(Action::Expand) => tool.to_ascii_lowercase().contains("squeeze"),
-        _ => false,
-    })
+/// How a model with these tools gets omitted lines back: by a shell, or else by squeeze's tool.
+pub fn route(rules: &RuleSet, tools: &[String]) -> Option<Route> {
+    let doing = |action| {
+        tools.iter().filter(move |it| ToolUse::of(rules, it, &Value::Null).action == Some(action))
+    };
+    // An MCP server's shell may run on another machine, which has no store.
+    if doing(Action::Shell).any(|it| !it.starts_with("mcp")) {
+        return Some(Route::OnPath);
+    }
+    doing(Action::Expand)
+        .find(|it| it.to_ascii_lowercase().contains("squeeze"))
+        .cloned()
+        .map(Route::Tool)
 }
 
 /// Whether squeeze has shrunk `text` before: it holds a marker whose id the store knows.
 pub fn has_own_marker(text: &str, store: &dyn Store) -> bool {
-    text.split("[squeeze").skip(1).any(|rest| {
-        let marker = rest.split('\n').next().unwrap_or_default();
-        let named = marker.split_once("squeeze expand ").map_or("", |it| it.1);
-        let id = named.split(|it: char| !it.is_ascii_alphanumeric()).next().unwrap_or_default();
-        id.parse::<Id>().is_ok_and(|id| store.has(&id))
-    })
+    marked_ids(text).any(|id| store.has(&id))
 }
 
 fn fits(known: &AgentTool, tool: &str, input: &Value) -> bool {

@@ -2,12 +2,10 @@
 
 mod shape;
 
-use std::io::read_to_string;
-
 use anyhow::Result;
 use fastrand::Rng;
 use serde::Deserialize;
-use squeeze_engine::Masked;
+use squeeze_engine::mask;
 use squeeze_ruleset::RuleSet;
 
 use crate::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
@@ -46,10 +44,10 @@ impl<'a> Sample<'a> {
         Self { shape, before: next(), secret: next(), after: next() }
     }
 
-    fn score(&self, number: usize, rules: &RuleSet) -> Result<CaseResult> {
+    fn score(&self, number: usize, rules: &RuleSet) -> CaseResult {
         let Self { shape, before, secret, after } = self;
         let text = format!("{before}{secret}{after}");
-        let masked = read_to_string(Masked::new(rules, text.as_bytes()))?;
+        let masked = mask(rules, &text);
         let (id, group) = (format!("{number} {}", shape.escape_debug()), (*shape).to_owned());
         let mut result = CaseResult { id, group, ..CaseResult::default() };
         let mut record = |name, value: Option<bool>| {
@@ -60,7 +58,7 @@ impl<'a> Sample<'a> {
         record("recall", is_secret.then(|| is_changed && !self.leaks_into(&masked)));
         record("precision", is_changed.then_some(is_secret && spares_the_rest));
         record("look-alikes untouched", (!is_secret).then_some(!is_changed));
-        Ok(result)
+        result
     }
 
     fn leaks_into(&self, masked: &str) -> bool {
@@ -104,7 +102,7 @@ pub(super) fn score(rules: &RuleSet) -> Result<SuiteResult> {
     let samples: Samples = toml::from_str(include_str!("samples.toml"))?;
     let drawn = samples.drawn(&mut Rng::with_seed(SEED))?;
     let cases = drawn.iter().enumerate().map(|(index, sample)| sample.score(index + 1, rules));
-    Ok(SuiteResult::new(NAME, cases.collect::<Result<_>>()?))
+    Ok(SuiteResult::new(NAME, cases.collect()))
 }
 
 #[cfg(test)]
@@ -112,7 +110,7 @@ mod tests {
     use super::*;
 
     fn mask(text: &str) -> String {
-        read_to_string(Masked::new(squeeze_rules::built_in(), text.as_bytes())).unwrap()
+        super::mask(squeeze_rules::built_in(), text)
     }
 
     #[test]

@@ -10,8 +10,8 @@ use crate::pick::{self, Picker};
 use crate::plan::Plan;
 use crate::rank;
 use crate::read::Page;
-use crate::render::{Gap, Rendered, closing_marker, render};
-use crate::store::Id;
+use crate::recall::Recall;
+use crate::render::{Gap, Rendered, render};
 use crate::tokens::{count_tokens, count_up_to};
 use gaps::close_cheap_gaps;
 use pack::Item;
@@ -22,8 +22,8 @@ pub(crate) fn undropped(page: &Page<'_>) -> Vec<bool> {
 }
 
 /// The tokens of the closing marker, at most, for an output of up to `lines` lines.
-pub(crate) fn closing_cost(lines: u64, id: &Id) -> usize {
-    count_tokens(closing_marker(lines, lines, id, false).as_bytes())
+pub(crate) fn closing_cost(lines: u64, recall: &Recall<'_>) -> usize {
+    count_tokens(recall.closing_marker(lines, lines, false).as_bytes())
 }
 
 pub(crate) fn fits(text: &[u8], budget: Option<usize>) -> bool {
@@ -36,7 +36,7 @@ pub(crate) fn fit(
     rules: &RuleSet,
     page: &Page<'_>,
     plan: &Plan,
-    id: &Id,
+    recall: &Recall<'_>,
     picker: Option<&dyn Picker>,
 ) -> Rendered {
     let total = page.lines.last().map_or(0, |line| line.number);
@@ -51,16 +51,16 @@ pub(crate) fn fit(
     picked.iter().flatten().for_each(|&at| shown[at] = true);
     let wanted = shown.clone();
     if shown.contains(&false) {
-        let closing = closing_cost(total, id);
+        let closing = closing_cost(total, recall);
         if close_cheap_gaps(page, &mut shown, closing + 1) <= closing {
             shown.fill(true);
         }
     }
-    let rendered = render(page, &shown, id);
+    let rendered = render(page, &shown, recall);
     let Some(budget) = plan.budget.filter(|_| !fits(&rendered.text, plan.budget)) else {
         return rendered;
     };
-    if let Some(rendered) = crate::kinds::fit(rules, page, plan, id) {
+    if let Some(rendered) = crate::kinds::fit(rules, page, plan, recall) {
         return rendered;
     }
     let mut values = rank::values(rules, page, plan.query.as_deref());
@@ -71,26 +71,32 @@ pub(crate) fn fit(
     if let Some(picked) = picked.or_else(|| Some(ask(picker?, &values))) {
         pick::raise(&mut values, &picked);
     }
-    fit_ranked(page, &values, marker(), budget, id)
+    fit_ranked(page, &values, marker(), budget, recall)
 }
 
-fn fit_ranked(page: &Page<'_>, values: &[f32], marker: u32, budget: usize, id: &Id) -> Rendered {
+fn fit_ranked(
+    page: &Page<'_>,
+    values: &[f32],
+    marker: u32,
+    budget: usize,
+    recall: &Recall<'_>,
+) -> Rendered {
     let total = page.lines.last().map_or(0, |line| line.number);
     let items = items(page, values, marker);
-    let mut target = budget.saturating_sub(closing_cost(total, id));
+    let mut target = budget.saturating_sub(closing_cost(total, recall));
     // The costs are per line, and only the whole text can be counted exactly. So each miss
     // lowers the target by more than the last, down to markers alone, which fit any budget.
     let mut attempts = 0;
     loop {
         let mut shown = pack::pack(&items, marker, target);
         close_cheap_gaps(page, &mut shown, 0);
-        let rendered = render(page, &shown, id);
+        let rendered = render(page, &shown, recall);
         let excess = count_tokens(&rendered.text).saturating_sub(budget);
         if excess == 0 {
             return rendered;
         }
         if target == 0 {
-            return render(page, &vec![false; items.len()], id);
+            return render(page, &vec![false; items.len()], recall);
         }
         // Pieces of one endless word cost far more joined, so a miss can exceed the whole target.
         let step = excess.min(target / 2).max(1);

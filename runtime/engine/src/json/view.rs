@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::document::{Document, NodeId, Type};
 use super::order::{STRING_PIECE, Step};
 use super::pointer::is_plain;
+use crate::recall::Recall;
 use crate::render::Rendered;
-use crate::store::Id;
 use crate::tokens::{count_tokens, count_up_to};
 
 /// Text that is longer than a marker by this factor is not counted: it is worth the marker.
@@ -16,7 +16,7 @@ const SURELY_LONGER: usize = 64;
 
 struct View<'a> {
     document: &'a Document,
-    id: &'a Id,
+    recall: &'a Recall<'a>,
     /// The values that are shown, each with how many pieces if it is a string.
     shown: FxHashMap<NodeId, usize>,
     /// The pointer to the value that is being written.
@@ -26,10 +26,10 @@ struct View<'a> {
 }
 
 /// The document after `steps`. With none, it is one marker.
-pub(super) fn render(document: &Document, steps: &[Step], id: &Id) -> Rendered {
+pub(super) fn render(document: &Document, steps: &[Step], recall: &Recall<'_>) -> Rendered {
     let shown = steps.iter().map(|step| (step.node, step.pieces)).collect();
     let (pointer, text) = Default::default();
-    let mut view = View { document, id, shown, pointer, text, has_gaps: false };
+    let mut view = View { document, recall, shown, pointer, text, has_gaps: false };
     if steps.is_empty() {
         view.text = format!("\"{}\"", view.marker(1, "value", ""));
         view.has_gaps = true;
@@ -45,7 +45,8 @@ impl View<'_> {
         let pointer = [&self.pointer, last_segment].concat();
         let pointer = if pointer.is_empty() { "''" } else { &pointer };
         let plural = if count == 1 { "" } else { "s" };
-        format!("[squeeze {count} {what}{plural}: squeeze expand {} --pointer {pointer}]", self.id)
+        let call = self.recall.part("pointer", pointer).replace('\\', "\\\\").replace('"', "\\\"");
+        format!("[squeeze {count} {what}{plural}: {call}]")
     }
 
     /// Writes `marker`, unless the text that it stands for is as cheap.

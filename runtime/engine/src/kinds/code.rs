@@ -6,8 +6,8 @@ use wildmatch::WildMatch;
 
 use crate::plan::SAMPLE;
 use crate::read::Page;
+use crate::recall::Recall;
 use crate::render::{Rendered, uncommented_marker};
-use crate::store::Id;
 
 /// The most bytes from which comments are dropped.
 pub(crate) const MAX_SIZE: usize = 4 << 20;
@@ -71,7 +71,7 @@ pub(crate) fn uncomment(
     rules: &RuleSet,
     command: Option<(&str, &[RuleId])>,
     text: &[u8],
-    id: &Id,
+    recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let (language, library) =
         language_of(rules, command, text).filter(|_| text.len() <= MAX_SIZE)?;
@@ -94,7 +94,7 @@ pub(crate) fn uncomment(
             start = at;
         }
     }
-    let marker = uncommented_marker(kept.lines().count(), text.lines().count(), id);
+    let marker = uncommented_marker(kept.lines().count(), text.lines().count(), recall);
     kept.extend(kept.last().is_some_and(|&it| it != b'\n').then_some(b'\n'));
     kept.extend(marker.as_bytes());
     Some(Rendered { text: kept, has_gaps: true })

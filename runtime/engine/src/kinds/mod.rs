@@ -14,8 +14,8 @@ use squeeze_ruleset::{Kind, RuleSet};
 use crate::fit::{fits, gaps::close_cheap_gaps};
 use crate::plan::Plan;
 use crate::read::{Line, Page};
+use crate::recall::Recall;
 use crate::render::{Rendered, render};
-use crate::store::Id;
 
 /// After the first unit that does not fit, this many more are tried.
 const FURTHER_TRIES: usize = 12;
@@ -24,19 +24,24 @@ const FURTHER_TRIES: usize = 12;
 type Unit = Range<usize>;
 
 /// Fits `page` into the budget, unless its lines are ranked: those of a log, or by a query.
-pub(crate) fn fit(rules: &RuleSet, page: &Page<'_>, plan: &Plan, id: &Id) -> Option<Rendered> {
+pub(crate) fn fit(
+    rules: &RuleSet,
+    page: &Page<'_>,
+    plan: &Plan,
+    recall: &Recall<'_>,
+) -> Option<Rendered> {
     let units = match plan.kind {
         _ if plan.query.is_some() => return None,
         Kind::Log | Kind::Json => return None,
         Kind::Prose => {
             let (page, units) = prose::sentences(page);
-            return Some(fit_in_order(&page, &units, plan, id));
+            return Some(fit_in_order(&page, &units, plan, recall));
         }
         Kind::Listing => in_order(page, &listing::ranks(page)),
         Kind::Diff => in_order(page, &diff::ranks(page)),
         Kind::Code => in_order(page, &code::ranks(rules, page)),
     };
-    Some(fit_in_order(page, &units, plan, id))
+    Some(fit_in_order(page, &units, plan, recall))
 }
 
 /// Each line that can be shown as a unit, the lowest rank first.
@@ -48,12 +53,12 @@ fn in_order(page: &Page<'_>, ranks: &[impl Ord]) -> Vec<Unit> {
     order.into_iter().map(|at| at..at + 1).collect()
 }
 
-fn fit_in_order(page: &Page<'_>, units: &[Unit], plan: &Plan, id: &Id) -> Rendered {
+fn fit_in_order(page: &Page<'_>, units: &[Unit], plan: &Plan, recall: &Recall<'_>) -> Rendered {
     let attempt = |units: &[Unit]| {
         let mut shown = vec![false; page.lines.len()];
         units.iter().for_each(|unit| shown[unit.clone()].fill(true));
         close_cheap_gaps(page, &mut shown, 0);
-        Some(render(page, &shown, id)).filter(|it| fits(&it.text, plan.budget))
+        Some(render(page, &shown, recall)).filter(|it| fits(&it.text, plan.budget))
     };
     let count = longest_prefix(units.len(), |count| attempt(&units[..count]).is_some());
     let mut chosen = units[..count].to_vec();
@@ -63,7 +68,7 @@ fn fit_in_order(page: &Page<'_>, units: &[Unit], plan: &Plan, id: &Id) -> Render
             chosen.pop();
         }
     }
-    attempt(&chosen).unwrap_or_else(|| render(page, &vec![false; page.lines.len()], id))
+    attempt(&chosen).unwrap_or_else(|| render(page, &vec![false; page.lines.len()], recall))
 }
 
 /// A count up to `len` that fits while the next does not, or else 0. Small counts are tried first,

@@ -22,6 +22,13 @@ const MAX_AFTER: usize = 256;
 
 const PLACEHOLDER: &[u8] = b"[REDACTED:";
 
+/// `text` with its secrets masked.
+pub fn mask(rules: &RuleSet, text: &str) -> String {
+    let mut masked = Vec::with_capacity(text.len());
+    Masked::new(rules, text.as_bytes()).read_to_end(&mut masked).expect("memory can be read");
+    String::from_utf8_lossy(&masked).into_owned()
+}
+
 /// A reader that masks what another reader gives. Line numbers do not move.
 pub struct Masked<'r, R> {
     rules: &'r RuleSet,

@@ -10,6 +10,7 @@ mod large;
 mod masking;
 mod picking;
 mod promises;
+mod routes;
 mod secrets;
 mod store;
 mod store_failures;

@@ -1,13 +1,11 @@
 //! Deciding how a new result is sent.
 
-use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use squeeze_engine::{
-    Budget, DEFAULT_BUDGET, Engine, Fidelity, Masked, MemoryStore, Options, Report, Store,
-    count_tokens, unknown_program,
+    Budget, DEFAULT_BUDGET, Engine, Fidelity, MemoryStore, Options, Report, Store, count_tokens,
+    mask, unknown_program,
 };
-use squeeze_ruleset::RuleSet;
 use squeeze_stats::expanded_id;
 
 use super::entry::{Entry, Original};
@@ -136,6 +134,7 @@ impl Turn<'_> {
             must_go_as_it_came: options.no_redact && masked != came,
             options: Options {
                 exit_code: text.exit_code.or(text.is_error.then_some(1)),
+                route: self.route().cloned().unwrap_or_default(),
                 no_redact: true,
                 is_masked: settings.redact.value,
                 ..options
@@ -191,10 +190,4 @@ impl Turn<'_> {
         let budget = options.log_budget.unwrap_or(DEFAULT_BUDGET);
         options.log_budget = Some(budget.saturating_mul(share) / 100);
     }
-}
-
-pub(super) fn mask(rules: &RuleSet, text: &str) -> String {
-    let mut masked = Vec::with_capacity(text.len());
-    Masked::new(rules, text.as_bytes()).read_to_end(&mut masked).expect("memory can be read");
-    String::from_utf8(masked).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
 }

@@ -1,9 +1,9 @@
 //! Replacing lines that the model has just been shown with a pointer to them.
 
-use squeeze_engine::{Class, Engine, Fidelity, Kind, Options, Store, closing_marker, count_tokens};
+use squeeze_engine::{Class, Engine, Fidelity, Kind, Options, Recall, Store, count_tokens, mask};
 
 use super::Outcome;
-use super::decide::{Decision, Subject, mask};
+use super::decide::{Decision, Subject};
 use super::entry::{Original, Pointed};
 use super::runs::{MIN_RUN, Matches};
 use super::turn::{Sent, Turn};
@@ -81,7 +81,8 @@ impl Turn<'_> {
         pointed.text.extend(lines[copied..numbers.len()].iter().flat_map(|line| [line, "\n"]));
         // Without a stored original no marker may be sent, and the result goes without pointers.
         let Ok(id) = store.keep(subject.masked.as_bytes()) else { return };
-        pointed.text += &closing_marker(shown as u64, total as u64, &id, false);
+        let recall = Recall::new(id.clone(), &subject.options.route, None);
+        pointed.text += &recall.closing_marker(shown as u64, total as u64, false);
         let tokens = count_tokens(pointed.text.as_bytes());
         let Decision { entry, event } = decision;
         if tokens < event.tokens_out {

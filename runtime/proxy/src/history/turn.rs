@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
-use squeeze_engine::Store;
+use squeeze_engine::{Route, Store};
 
 use super::decide::Decision;
 use super::entry::Entry;
@@ -61,7 +61,7 @@ pub(super) struct Turn<'a> {
     pub size_so_far: usize,
     pub events: Vec<Event>,
     problems: Vec<String>,
-    can_expand: OnceCell<bool>,
+    route: OnceCell<Option<Route>>,
 }
 
 impl<'a> Turn<'a> {
@@ -72,19 +72,8 @@ impl<'a> Turn<'a> {
         request: &'a Request,
         body: &'a [u8],
     ) -> Self {
-        let (sent, size_so_far, events, problems, can_expand) = Default::default();
-        Self {
-            ledger,
-            profile,
-            context,
-            request,
-            body,
-            sent,
-            size_so_far,
-            events,
-            problems,
-            can_expand,
-        }
+        let (sent, size_so_far, events, problems, route) = Default::default();
+        Self { ledger, profile, context, request, body, sent, size_so_far, events, problems, route }
     }
 
     pub fn rewrite(mut self) -> Rewritten {
@@ -98,8 +87,12 @@ impl<'a> Turn<'a> {
         Rewritten { body, events: self.events, problems: self.problems, working_folder: None }
     }
 
+    pub fn route(&self) -> Option<&Route> {
+        self.route.get_or_init(|| tools::route(&self.profile.rules, &self.request.tools)).as_ref()
+    }
+
     pub fn can_expand(&self) -> bool {
-        *self.can_expand.get_or_init(|| tools::can_expand(&self.profile.rules, &self.request.tools))
+        self.route().is_some()
     }
 
     pub fn complain(&mut self, problem: String) {

@@ -1,7 +1,8 @@
 //! How the built-in rules read each agent's calls.
 
 use serde_json::json;
-use squeeze_proxy::tools::{Action, ToolUse, can_expand};
+use squeeze_engine::Route;
+use squeeze_proxy::tools::{Action, ToolUse, route};
 use squeeze_ruleset::{RuleSet, SourceFile};
 use squeeze_settings::Stack;
 
@@ -60,7 +61,17 @@ fn a_user_s_rule_adds_a_shell_or_overrides_a_tool() {
         let call = ToolUse::of(&rules, tool, &json!({"script": "make"}));
         assert_eq!((call.action, call.command.as_deref()), (Some(Action::Shell), Some("make")));
     }
-    assert!(can_expand(&rules, &["devbox".to_owned()]));
+    assert_eq!(route(&rules, &["devbox".to_owned()]), Some(Route::OnPath));
+}
+
+#[test]
+fn a_model_without_a_shell_is_sent_to_the_expand_tool() {
+    let rules = Stack::built_in().finish().unwrap();
+    let mut tools = ["Read", "mcp__squeeze__expand"].map(String::from).to_vec();
+    assert_eq!(route(&rules, &tools[..1]), None);
+    assert_eq!(route(&rules, &tools), Some(Route::Tool(tools[1].clone())));
+    tools.push("Bash".into());
+    assert_eq!(route(&rules, &tools), Some(Route::OnPath));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use squeeze_engine::{Masked, decode};
+use squeeze_engine::{Masked, decode, mask};
 use squeeze_settings::Stack;
 
 use crate::draft::Drafter;
@@ -56,10 +56,10 @@ impl New {
         let masked = Masked::new(&rules, decode(self.sample.open()?));
         masked.take(MAX_SAMPLE as u64 + 1).read_to_end(&mut sample)?;
         ensure!(sample.len() <= MAX_SAMPLE, "a sample may hold 4 MiB at most; give a part of it");
-        let command = self.command.map(|it| io::read_to_string(Masked::new(&rules, it.as_bytes())));
+        let command = self.command.map(|it| mask(&rules, &it));
 
         let drafter = Drafter { sample: &sample, layers: &layers };
-        let text = drafter.draft(id.clone(), command.transpose()?)?;
+        let text = drafter.draft(id.clone(), command)?;
         let Some(folder) = self.out else { return Ok(out.write_all(text.as_bytes())?) };
         let path = folder.join(format!("{id}.toml"));
         save(&folder, &path, &text).with_context(|| format!("cannot write {}", path.display()))?;

@@ -1,0 +1,77 @@
+//! How a marker tells the reader to get an original back.
+
+use crate::store::Id;
+use crate::tokens::count_tokens;
+
+/// The tokens that a result needs beside the name of its route: one gap and the closing marker.
+const BESIDE_ROUTE: usize = 56;
+
+/// The way to expand that the reader has.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Route {
+    /// A shell in which `squeeze` is on the `PATH`.
+    #[default]
+    OnPath,
+    /// A shell in which these words, already quoted, start squeeze.
+    Shell(String),
+    /// The tool of this name, which `squeeze mcp` serves.
+    Tool(String),
+}
+
+/// An original, and the route to it.
+#[derive(Clone, Debug)]
+pub struct Recall<'a> {
+    id: Id,
+    route: &'a Route,
+}
+
+impl<'a> Recall<'a> {
+    /// A route whose name would break `budget` gives way to the default.
+    pub fn new(id: Id, route: &'a Route, budget: Option<usize>) -> Self {
+        let fits = match route {
+            Route::OnPath => true,
+            Route::Shell(name) | Route::Tool(name) => {
+                budget.is_none_or(|it| count_tokens(name.as_bytes()) + BESIDE_ROUTE <= it)
+            }
+        };
+        Self { id, route: if fits { route } else { &Route::OnPath } }
+    }
+
+    /// The last line of a result that has gaps.
+    pub fn closing_marker(&self, shown: u64, total: u64, has_cuts: bool) -> String {
+        let bytes = match self.route {
+            _ if !has_cuts => "",
+            Route::Tool(_) => " or bytes A-B",
+            Route::OnPath | Route::Shell(_) => " or --bytes A-B",
+        };
+        let call = self.part("lines", "A-B");
+        format!("[squeeze: {shown} of {total} lines shown; the rest: {call}{bytes}]\n")
+    }
+
+    /// The call that gives all of the original.
+    pub(crate) fn whole(&self) -> String {
+        let id = &self.id;
+        match self.route {
+            Route::OnPath => format!("squeeze expand {id}"),
+            Route::Shell(program) => format!("{program} expand {id}"),
+            Route::Tool(tool) => format!("tool {tool}, id {id}"),
+        }
+    }
+
+    /// The call that gives the part which `option` selects.
+    pub(crate) fn part(&self, option: &str, value: &str) -> String {
+        match self.route {
+            Route::Tool(_) => format!("{}, {option} {value}", self.whole()),
+            Route::OnPath | Route::Shell(_) => format!("{} --{option} {value}", self.whole()),
+        }
+    }
+}
+
+/// The ids that the markers in `text` name, by whatever route. Anyone may have written them.
+pub fn marked_ids(text: &str) -> impl Iterator<Item = Id> {
+    text.split("[squeeze").skip(1).filter_map(|rest| {
+        let marker = rest.split('\n').next()?;
+        let named = marker.split_once(" expand ").or_else(|| marker.split_once(", id "))?.1;
+        named.split(|it: char| !it.is_ascii_alphanumeric()).next()?.parse().ok()
+    })
+}
