@@ -30,6 +30,9 @@ ratio() {
 }
 
 ratio "2 KB against cat" 300 "cat 2kb" "$squeeze apply 2kb"
+head -c 200 2kb | jq --raw-input --slurp '{hook_event_name: "PostToolUse", tool_name: "Bash",
+    tool_input: {command: "cargo test"}, tool_response: {stdout: ., stderr: ""}}' >event
+ratio "A hook on 200 bytes against cat" 300 "cat event" "$squeeze hook claude event"
 ratio "100 KB against cat" 100 "cat 100kb" "$squeeze apply 100kb"
 ratio "100 MB against zstd" 3 "zstd -1 --single-thread -c 100mb" "$squeeze apply 100mb"
 for budget in 4000 none; do

@@ -6,7 +6,6 @@ mod cap;
 mod child;
 mod commands;
 mod draft;
-#[allow(dead_code, unused_imports)]
 mod hook;
 mod input;
 mod load;

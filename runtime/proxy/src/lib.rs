@@ -2,5 +2,6 @@
 
 pub mod format;
 pub mod history;
+pub mod notes;
 pub mod relay;
 pub mod tools;

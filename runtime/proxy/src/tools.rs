@@ -3,7 +3,9 @@
 //! The rules' `[[agent-tool]]` tables say which tool does what.
 
 use serde_json::Value;
-use squeeze_engine::{Budget, Fidelity, Kind, Options, Route, Store, marked_ids, only_reads_files};
+use squeeze_engine::{
+    Budget, Fidelity, Id, Kind, Options, Route, Store, marked_ids, only_reads_files,
+};
 use squeeze_ruleset::{AgentTool, RuleSet};
 use squeeze_settings::Settings;
 use wildmatch::WildMatch;
@@ -28,10 +30,22 @@ pub struct ToolUse {
 impl ToolUse {
     /// Reads a call. `input` is an object of arguments, or a script as a string.
     pub fn of(rules: &RuleSet, tool: &str, input: &Value) -> Self {
+        let mut fitting = rules.agent_tools().filter(|it| fits(it, tool, input)).peekable();
+        let is_named_expand = fitting.peek().is_some_and(|it| it.does == Action::Expand);
+        // What mentions an expansion may still write: a patch, say, that holds a marker.
+        let known = fitting.find(|it| it.does != Action::Expand);
+        let mut found = Self::by(rules, known, tool, input);
+        let runs_expand = found.action == Some(Action::Shell)
+            && found.command.as_deref().is_some_and(expands_an_id);
+        if runs_expand || (is_named_expand && found.action != Some(Action::Edit)) {
+            found.action = Some(Action::Expand);
+        }
+        found
+    }
+
+    fn by(rules: &RuleSet, known: Option<&AgentTool>, tool: &str, input: &Value) -> Self {
         let mut found = Self { tool: tool.to_owned(), ..Self::default() };
-        let Some(known) = rules.agent_tools().find(|it| fits(it, tool, input)) else {
-            return found;
-        };
+        let Some(known) = known else { return found };
         let subject = known.fields.iter().find_map(|name| field(input, name));
         found.action = Some(known.does);
         if known.does != Action::Shell {
@@ -45,6 +59,18 @@ impl ToolUse {
             }
         }
         Self { command: subject, ..found }
+    }
+
+    /// Whether squeeze itself makes the result, as for `squeeze run` or a tool of `squeeze mcp`.
+    pub fn runs_squeeze(&self) -> bool {
+        let words: Vec<_> = words(self.command.as_deref().unwrap_or_default()).collect();
+        let is_call = |pair: &[&str]| {
+            pair[0].trim_end_matches(".exe").ends_with("squeeze")
+                && ["run", "apply", "redact"].contains(&pair[1])
+        };
+        self.action == Some(Action::Expand)
+            || self.tool.contains("squeeze")
+            || words.windows(2).any(is_call)
     }
 
     /// The engine's options for the result.
@@ -92,6 +118,18 @@ pub fn route(rules: &RuleSet, tools: &[String]) -> Option<Route> {
 /// Whether squeeze has shrunk `text` before: it holds a marker whose id the store knows.
 pub fn has_own_marker(text: &str, store: &dyn Store) -> bool {
     marked_ids(text).any(|id| store.has(&id))
+}
+
+/// Whether a command has `expand` and then an id, whatever name the binary goes by.
+fn expands_an_id(command: &str) -> bool {
+    command.split([';', '|', '&', '\n']).any(|command| {
+        let mut rest = words(command).skip(1).skip_while(|it| *it != "expand");
+        rest.any(|it| it.parse::<Id>().is_ok())
+    })
+}
+
+fn words(command: &str) -> impl Iterator<Item = &str> {
+    command.split_whitespace().map(|it| it.trim_matches(['\'', '"']))
 }
 
 fn fits(known: &AgentTool, tool: &str, input: &Value) -> bool {

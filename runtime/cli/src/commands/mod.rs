@@ -7,6 +7,7 @@ mod discover;
 mod eval;
 mod expand;
 mod gain;
+mod hook;
 mod proxy;
 mod redact;
 mod rules;
@@ -45,6 +46,8 @@ pub enum Command {
     Discover(discover::Discover),
     /// Make your agents use squeeze from now on, or undo that
     Setup(setup::Setup),
+    /// Answer an agent's hook: shrink a result, or guard a write
+    Hook(hook::Hook),
     /// Mask secrets, and change nothing else
     Redact(redact::Redact),
     /// List a log's templates, with counts and a sample
@@ -74,6 +77,7 @@ impl Command {
             Self::Discover(discover) => discover.run(out)?,
             Self::Proxy(proxy) => return proxy.run(out),
             Self::Setup(setup) => return setup.run(out),
+            Self::Hook(hook) => return hook.run(out),
             Self::Redact(redact) => redact.run(out)?,
             Self::Config(config) => config.run(out)?,
             Self::Templates(templates) => templates.run(out)?,

@@ -1,8 +1,27 @@
 //! The hooks that agents call around each tool: `docs/hooks.md` says what each agent allows.
 
+mod event;
+mod guard;
 mod register;
+mod shape;
+mod shrink;
+
+use std::io::Read;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+use squeeze_engine::DiskStore;
+use squeeze_proxy::notes::Notes;
+use squeeze_proxy::tools::{Action, ToolUse};
+use squeeze_ruleset::RuleSet;
+use squeeze_settings::{Config, Settings, Stack, home};
 
 pub use register::{Entry, PLUGIN_FILE, plugin};
+
+use crate::say;
+use event::{Event, Moment};
 
 /// An agent that has hooks or plugins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -28,10 +47,53 @@ impl Client {
             Self::OpenCode => "opencode",
         }
     }
+}
 
-    /// Whether some results reach the model unshrunk unless the proxy is used too. Claude Code
-    /// lets no hook replace a failure, and Codex and Gemini CLI no result at all.
-    pub fn needs_proxy(self) -> bool {
-        self != Self::OpenCode
+/// A tool call, with the settings and rules of its folder.
+struct Call {
+    client: Client,
+    event: Event,
+    tool: ToolUse,
+    folder: Option<PathBuf>,
+    settings: Settings,
+    rules: RuleSet,
+    store: DiskStore,
+    /// `None` if there is no state folder.
+    notes: Option<Notes>,
+}
+
+/// The answer to the event in `input`; `None` leaves the call or its result alone.
+pub fn answer(client: Client, input: impl Read) -> Result<Option<Value>> {
+    let mut event = Event::read(input)?;
+    let Some(moment) = event.moment(client) else { return Ok(None) };
+    let folder = event.cwd.take().or_else(|| std::env::current_dir().ok());
+    let (settings, rules) = load(folder.as_deref())?;
+    let tool = ToolUse::of(&rules, &event.tool_name, &event.tool_input);
+    let (store, response) = (settings.store(), event.tool_response.take());
+    let notes = home::state().as_deref().map(Notes::new);
+    // Freeing the rules just before the process ends would only take time.
+    let call =
+        ManuallyDrop::new(Call { client, event, tool, folder, settings, rules, store, notes });
+    Ok(match moment {
+        Moment::BeforeCall => call.guard().map(|reason| event::refusal(client, &reason)),
+        // Claude Code keeps the text of an edit to undo it, and tells the model only that it is done.
+        Moment::AfterCall if (client, call.tool.action) == (Client::Claude, Some(Action::Edit)) => {
+            None
+        }
+        Moment::AfterCall => call.shrink(response).map(|it| event::replacement(client, it)),
+    })
+}
+
+/// Broken files must not turn masking or the guard off: the user's then apply, or the defaults.
+fn load(folder: Option<&Path>) -> Result<(Settings, RuleSet)> {
+    let loaded = squeeze_settings::load(folder).or_else(|error| {
+        say(format_args!("squeeze: ignoring settings or rules that are broken: {error:#}"));
+        squeeze_settings::load(None)
+    });
+    let (config, rules) =
+        loaded.or_else(|_| Stack::built_in().finish().map(|it| (Config::default(), it)))?;
+    if let Some(notice) = config.notice() {
+        say(format_args!("squeeze: {notice}"));
     }
+    Ok((config.settings, rules))
 }

@@ -127,3 +127,38 @@ pub fn plugin(program: &Path) -> String {
     let program = Value::from(program.to_string_lossy()).to_string();
     PLUGIN.replacen("TIMEOUT", &(TIMEOUT * 1000).to_string(), 1).replacen("PROGRAM", &program, 1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_command_starts_a_binary_in_any_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let program = folder.path().join("Ann's $HOME `files`/squeeze");
+        std::fs::create_dir(program.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink("/bin/echo", &program).unwrap();
+        for client in [Client::Claude, Client::Codex, Client::Gemini] {
+            let group = &client.entries(&program)[0].group;
+            let command = group["hooks"][0]["command"].as_str().unwrap();
+            let output = std::process::Command::new("sh").args(["-c", command]).output().unwrap();
+            assert_eq!(output.stdout, format!("hook {}\n", client.name()).as_bytes());
+            assert!(client.owns(group));
+        }
+    }
+
+    #[test]
+    fn a_windows_path_is_quoted_for_each_agents_shell() {
+        let program = r"\\?\C:\Program Files\Ann's\squeeze.exe";
+        assert_eq!(Client::Claude.quote(program, true), r"'C:/Program Files/Ann'\''s/squeeze.exe'");
+        assert_eq!(Client::Gemini.quote(program, true), "& 'C:/Program Files/Ann''s/squeeze.exe'");
+        assert_eq!(Client::Codex.quote(r"C:\bin\squeeze.exe", true), "C:/bin/squeeze.exe");
+    }
+
+    #[test]
+    fn another_programs_hook_is_not_ours() {
+        let group = json!({ "hooks": [{ "command": "/opt/squeeze/lint hook claude" }] });
+        assert!(!Client::Claude.owns(&group));
+    }
+}

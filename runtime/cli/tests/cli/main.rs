@@ -5,6 +5,7 @@ mod discover;
 mod drafts;
 mod expand;
 mod gain;
+mod hook;
 mod model;
 mod options;
 mod proxy;

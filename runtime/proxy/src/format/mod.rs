@@ -58,6 +58,8 @@ pub struct Request {
     pub texts: Vec<Text>,
     /// The model, where the body names it.
     pub model: Option<String>,
+    /// The agent's session, where the body names it.
+    pub session: Option<String>,
     /// The names of the tools that it offers, less those that run in the provider's container.
     pub tools: Vec<String>,
     /// Whether the model may see less than the request holds.

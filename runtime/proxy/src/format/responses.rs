@@ -12,6 +12,7 @@ struct Body<'a> {
     instructions: Json<'a>,
     input: Json<'a>,
     tools: Json<'a>,
+    prompt_cache_key: Json<'a>,
     truncation: Json<'a>,
     context_management: Json<'a>,
 }
@@ -87,7 +88,13 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
         }
     }
     let may_drop = body.truncation.text() == "auto" || !body.context_management.is_null();
-    Some(Request { tools, server_may_drop_history: may_drop, ..transcript.finish(body.model) })
+    let session = body.prompt_cache_key.read();
+    Some(Request {
+        tools,
+        session,
+        server_may_drop_history: may_drop,
+        ..transcript.finish(body.model)
+    })
 }
 
 /// A tool of an MCP server's namespace is named as Claude Code does: `mcp__server__tool`.

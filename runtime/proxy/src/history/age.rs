@@ -126,6 +126,7 @@ impl Turn<'_> {
             return None;
         }
         let mut decision = self.apply(&subject, &self.profile.store, false).ok()?;
+        self.note_issued(&subject, &decision.entry).ok()?;
         (decision.event.outcome, decision.event.tokens_in) = (Outcome::Aged, tokens_in);
         (decision.event.tokens_out < tokens_in).then_some(decision)
     }

@@ -1,5 +1,6 @@
 //! Deciding how a new result is sent.
 
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use squeeze_engine::{
@@ -12,6 +13,7 @@ use super::entry::{Entry, Original};
 use super::turn::Turn;
 use super::{Event, Outcome};
 use crate::format::{Call, Text};
+use crate::notes::Witness;
 use crate::tools::{Action, ToolUse, has_own_marker};
 
 /// From this percentage of the context on, a result gets this percentage of its budget.
@@ -104,6 +106,9 @@ impl Turn<'_> {
                 })
             }
         };
+        if let Err(error) = self.note_issued(&subject, &decision.entry) {
+            self.complain(format!("cannot tell the write guard what was shown: {error}"));
+        }
         let event = &mut decision.event;
         event.is_dry_run = self.context.dry_run;
         if event.outcome == Outcome::Expanded {
@@ -113,6 +118,24 @@ impl Turn<'_> {
             event.program = command.and_then(|it| unknown_program(&self.profile.rules, it));
         }
         decision
+    }
+
+    /// Tells the write guard which placeholders and markers the model is shown.
+    pub fn note_issued(&self, subject: &Subject, entry: &Entry) -> io::Result<()> {
+        let plain = entry.text.as_ref().unwrap_or(&subject.came);
+        let sent = entry.pointed.iter().map(|it| &it.text).chain([plain]);
+        sent.filter(|_| !self.context.dry_run)
+            .try_for_each(|it| self.profile.notes.note_issued(&subject.call, &subject.came, it))
+    }
+
+    fn is_guarded_read(&self, text: &Text, call: &ToolUse) -> bool {
+        let witnesses = [
+            text.call.as_ref().map(|it| Witness::Call(&it.id)),
+            self.request.session.as_deref().map(Witness::Session),
+            Some(Witness::Input),
+        ];
+        call.action == Some(Action::Read)
+            && self.profile.notes.is_guarded(witnesses.into_iter().flatten(), call)
     }
 
     pub fn only_masked(&self, text: &Text) -> Decision {
@@ -126,7 +149,7 @@ impl Turn<'_> {
 
     pub fn subject(&self, text: &Text) -> Subject {
         let (settings, call) = (&self.profile.settings, self.tool_use(text));
-        let options = call.options(settings, self.context.has_write_guard);
+        let options = call.options(settings, self.is_guarded_read(text, &call));
         let came = text.decode(self.body);
         let masked =
             if settings.redact.value { mask(&self.profile.rules, &came) } else { came.clone() };

@@ -36,8 +36,6 @@ pub struct Context<'a> {
     pub dry_run: bool,
     /// Whether the request carries a login in place of an API key, so that nothing may age.
     pub subscription_login: bool,
-    /// Whether a hook stops placeholders from being saved, so that file reads can be masked.
-    pub has_write_guard: bool,
     /// The model fallback. It is asked only about new results whose lines can be expanded.
     pub picker: Option<&'a dyn Picker>,
 }
@@ -62,7 +60,7 @@ pub struct Rewriter {
 }
 
 impl Rewriter {
-    /// Keeps `ledger/` and `store/` in `state`, and reads settings as every command does.
+    /// Keeps `ledger/`, `store/` and `guard/` in `state`, and reads settings as every command does.
     pub fn new(state: impl Into<PathBuf>) -> Self {
         Self::with_loader(state, squeeze_settings::load)
     }
@@ -75,7 +73,7 @@ impl Rewriter {
         let state = state.into();
         Self {
             ledger: Ledger::new(state.join("ledger")),
-            profiles: Profiles::new(state.join("store"), Box::new(load)),
+            profiles: Profiles::new(state, Box::new(load)),
         }
     }
 

@@ -8,6 +8,8 @@ use squeeze_engine::{DiskStore, Limits};
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::{Config, Settings, Stack};
 
+use crate::notes::Notes;
+
 /// How long an edit of settings, rules or trust may go unnoticed.
 const FRESH: Duration = Duration::from_secs(5);
 /// How many projects are held.
@@ -20,6 +22,7 @@ pub(super) struct Profile {
     pub settings: Settings,
     pub rules: RuleSet,
     pub store: DiskStore,
+    pub notes: Notes,
 }
 
 struct Held {
@@ -31,15 +34,15 @@ struct Held {
 }
 
 pub(super) struct Profiles {
-    store: PathBuf,
+    state: PathBuf,
     load: Loader,
     /// The one that was read last is last.
     held: Mutex<Vec<Held>>,
 }
 
 impl Profiles {
-    pub fn new(store: PathBuf, load: Loader) -> Self {
-        Self { store, load, held: Mutex::default() }
+    pub fn new(state: PathBuf, load: Loader) -> Self {
+        Self { state, load, held: Mutex::default() }
     }
 
     /// The profile for `project`, and any problem that has not been told before.
@@ -93,7 +96,7 @@ impl Profiles {
 
     fn profile(&self, settings: Settings, rules: RuleSet) -> Arc<Profile> {
         let limits = Limits { size: settings.store_size.value.0, age: settings.store_age.value };
-        let store = DiskStore::new(Some(self.store.clone()), limits);
-        Arc::new(Profile { settings, rules, store })
+        let store = DiskStore::new(Some(self.state.join("store")), limits);
+        Arc::new(Profile { settings, rules, store, notes: Notes::new(&self.state) })
     }
 }

@@ -139,7 +139,6 @@ impl Handler {
             dry_run: self.options.dry_run,
             subscription_login: is_login,
             picker: picker.as_ref().map(|it| it as _),
-            ..Context::default()
         };
         let rewritten = match encoding.decode(&bytes)? {
             Some(plain) => self.rewriter.rewrite(format, &plain, &context),

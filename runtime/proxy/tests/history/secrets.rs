@@ -4,6 +4,8 @@ use std::fs;
 
 use serde_json::json;
 use squeeze_proxy::history::Context;
+use squeeze_proxy::notes::{Notes, Witness};
+use squeeze_proxy::tools::ToolUse;
 
 use crate::support::*;
 
@@ -31,7 +33,7 @@ fn no_stored_file_or_event_holds_a_secret() {
             Some(_) => {
                 home.expand(&format!("squeeze expand {}", path.file_name().unwrap().display()))
             }
-            None => fs::read_to_string(&path).unwrap(),
+            None => String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned(),
         };
         assert!(!text.contains(&token), "{}", path.display());
     }
@@ -56,10 +58,16 @@ fn a_plain_read_is_masked_only_under_a_write_guard() {
         [(false, file.clone()), (true, file.replace(&token(), "[REDACTED:github-token]"))]
     {
         let (home, mut chat) = (Home::new(), Chat::new());
-        let (proxy, context) = (home.start(), Context { has_write_guard, ..Context::default() });
-        proxy.send_in(chat.run("cat .env", &file), &context);
-        chat.call("Read", json!({"file_path": ".env"}), &file);
-        assert_eq!(proxy.send_in(&chat, &context).results(), [shown.clone(), shown]);
+        let (proxy, rules) = (home.start(), squeeze_settings::Stack::built_in().finish().unwrap());
+        for (tool, input) in
+            [("Bash", json!({"command": "cat .env"})), ("Read", json!({"file_path": ".env"}))]
+        {
+            if has_write_guard {
+                let call = ToolUse::of(&rules, tool, &input);
+                Notes::new(home.path()).note_guarded(Witness::Input, &call).unwrap();
+            }
+            assert_eq!(proxy.call(&mut chat, tool, input, &file), shown);
+        }
     }
 }
 

@@ -38,7 +38,25 @@ fn each_agent_s_tools_are_known() {
         ("Grep", json!({"pattern": "a"}), Some(Search), Some("grep")),
         ("Task", json!({}), Some(Report), None),
         ("squeeze_expand", json!({}), Some(Expand), None),
-        ("exec_command", json!({"cmd": "squeeze expand 3f2a91c4d07e"}), Some(Expand), None),
+        (
+            "exec_command",
+            json!({"cmd": "squeeze expand 3f2a91c4d07e"}),
+            Some(Expand),
+            Some("squeeze expand 3f2a91c4d07e"),
+        ),
+        (
+            "bash",
+            json!({"command": "sq expand 3f2a91c4d07e"}),
+            Some(Expand),
+            Some("sq expand 3f2a91c4d07e"),
+        ),
+        (
+            "bash",
+            json!({"command": "cargo expand; ./a 3f2a91c4d07e"}),
+            Some(Shell),
+            Some("cargo expand; ./a 3f2a91c4d07e"),
+        ),
+        ("apply_patch", json!({"command": "+squeeze expand 3f2a91c4d07e"}), Some(Edit), None),
         ("mcp__ci__log", json!(null), None, None),
     ] {
         let call = ToolUse::of(&rules, tool, &input);

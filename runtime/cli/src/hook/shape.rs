@@ -1,0 +1,88 @@
+//! Where the text for the model stands in each agent's results.
+
+use std::fs::File;
+use std::io::Read;
+
+use serde_json::Value;
+
+use super::Client;
+
+/// The most bytes that are read of an output which the agent has saved to a file.
+const MAX_SAVED: u64 = 64 << 20;
+/// Above about this many bytes, Claude Code sends a preview of any result but a read.
+pub const PREVIEWED: usize = 50_000;
+/// The bytes of that preview.
+pub const PREVIEW: u64 = 2_000;
+/// How much of the end of what OpenCode shows must stand in its file, in bytes.
+const ENDING: usize = 200;
+
+/// The JSON pointers of the texts in `response` that the model reads.
+pub fn texts(client: Client, tool: &str, response: &Value) -> Vec<String> {
+    let plain: &[&str] = match (client, tool) {
+        (Client::OpenCode, _) => &["/output"],
+        _ if response["isImage"] == true => &[],
+        (_, "Grep") => &["/content"],
+        (_, "WebFetch") => &["/result"],
+        _ => &["", "/stdout", "/stderr", "/file/content"],
+    };
+    let mut pointers: Vec<_> = plain.iter().map(|it| it.to_string()).collect();
+    // An MCP tool and a subagent answer in blocks.
+    for list in ["", "/content"] {
+        let blocks = response.pointer(list).and_then(Value::as_array).map_or(0, Vec::len);
+        for at in 0..blocks {
+            pointers.extend(["text", "resource/text"].map(|name| format!("{list}/{at}/{name}")));
+        }
+    }
+    pointers
+        .retain(|it| response.pointer(it).and_then(Value::as_str).is_some_and(|it| !it.is_empty()));
+    pointers
+}
+
+/// How a command exited, where the result says so.
+pub fn exit_code(client: Client, response: &Value) -> Option<i32> {
+    match client {
+        Client::OpenCode => response["metadata"]["exit"].as_i64()?.try_into().ok(),
+        // A failure is another event. Some programs' status 1 is not taken for one, and is explained.
+        _ => (response["interrupted"] == false && response["returnCodeInterpretation"].is_null())
+            .then_some(0),
+    }
+}
+
+/// The most that an agent sends of a text, in bytes.
+pub fn cap(client: Client) -> usize {
+    if client == Client::OpenCode { 50 << 10 } else { 30_000 }
+}
+
+/// All of a command's output, if the text at `pointer` is the part of it that the agent has kept.
+///
+/// Only the agent's own shell is believed: another tool could name any file.
+pub fn saved_output(client: Client, tool: &str, response: &Value, pointer: &str) -> Option<String> {
+    let path = match (client, tool, pointer) {
+        (Client::Claude, "Bash" | "PowerShell", "/stdout") => &response["persistedOutputPath"],
+        (Client::OpenCode, "bash", "/output") => &response["metadata"]["outputPath"],
+        _ => return None,
+    };
+    let whole = read_text(path.as_str()?, MAX_SAVED)?;
+    // OpenCode may not have finished the file, and adds its notes of a timeout to the text alone.
+    let part = response.pointer(pointer)?.as_str()?.trim_end().as_bytes();
+    let ending = &part[part.len().saturating_sub(ENDING)..];
+    (client == Client::Claude || whole.trim_end().as_bytes().ends_with(ending)).then_some(whole)
+}
+
+/// Takes out of `response` what says that its output is cut, now that it no longer is.
+pub fn forget_saved_output(response: &mut Value) {
+    if let Some(members) = response.as_object_mut() {
+        // While these stand, Claude Code sends only the first 2 KB of the replacement.
+        members.remove("persistedOutputPath");
+        members.remove("persistedOutputSize");
+    }
+}
+
+/// The text of an ordinary file of at most `limit` bytes.
+pub fn read_text(path: impl AsRef<std::path::Path>, limit: u64) -> Option<String> {
+    // To open a pipe would be to wait for its writer.
+    path.as_ref().metadata().ok().filter(|it| it.is_file() && it.len() <= limit)?;
+    let mut bytes = Vec::new();
+    squeeze_engine::decode(File::open(path).ok()?.take(limit)).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,7 @@
+//! `squeeze hook`, given the events that the real agents send.
+
+mod agent;
+mod guard;
+mod reads;
+mod results;
+mod robustness;

@@ -1,0 +1,100 @@
+//! What the write guard, the hooks and the proxy tell each other through the state folder: which
+//! reads a guard has seen, and which stand-ins a model has been shown. Only hashes are kept.
+
+mod log;
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
+
+use crate::tools::ToolUse;
+use log::{Hash, Log, hash};
+
+const PLACEHOLDER: &str = "[REDACTED:";
+const MARKER: &str = "[squeeze";
+/// The longest stand-in, in bytes. A marker may name a path.
+const MAX_STAND_IN: usize = 1024;
+
+/// What both a guard's event and the request to the model say of a call.
+#[derive(Clone, Copy, Debug)]
+pub enum Witness<'a> {
+    /// The call's id.
+    Call(&'a str),
+    /// The session's id, where a guard sees the parts of a call under ids of their own.
+    Session(&'a str),
+    /// Only the tool and what it reads.
+    Input,
+}
+
+impl Witness<'_> {
+    fn hash(self, call: &ToolUse) -> Hash {
+        let subject = call.command.as_deref().or(call.path.as_deref()).unwrap_or_default();
+        match self {
+            Self::Call(id) => hash(&["call", id, &call.tool]),
+            Self::Session(id) => hash(&["session", id]),
+            Self::Input => hash(&["input", &call.tool, subject]),
+        }
+    }
+}
+
+/// The notes in one state folder. Any number of threads and processes may share them.
+pub struct Notes {
+    reads: Log,
+    issued: Log,
+}
+
+impl Notes {
+    /// The notes under `guard/` in `state`. A later format gets a folder of its own.
+    pub fn new(state: &Path) -> Self {
+        let log = |name, minutes: u64, kept| Log {
+            folder: state.join("guard").join("v1").join(name),
+            period: Duration::from_secs(minutes * 60),
+            kept,
+        };
+        Self { reads: log("reads", 15, 2), issued: log("issued", 24 * 60, 30) }
+    }
+
+    /// Notes that a write guard has seen the read `call`, so that its result may be masked.
+    pub fn note_guarded(&self, witness: Witness<'_>, call: &ToolUse) -> io::Result<()> {
+        self.reads.add(&[witness.hash(call)])
+    }
+
+    /// Whether a write guard has lately seen the read `call`, by any of these witnesses.
+    pub fn is_guarded<'a>(
+        &self,
+        witnesses: impl IntoIterator<Item = Witness<'a>>,
+        call: &ToolUse,
+    ) -> bool {
+        !self.reads.find(witnesses.into_iter().map(|it| it.hash(call))).is_empty()
+    }
+
+    /// Notes the stand-ins that squeeze has put into the result of `call`. It `came` with any
+    /// others, which are squeeze's only if the call itself ran squeeze.
+    pub fn note_issued(&self, call: &ToolUse, came: &str, sent: &str) -> io::Result<()> {
+        let hashes = |text| stand_ins(text).map(|it| hash(&[it]));
+        let mut known: FxHashSet<_> = hashes(if call.runs_squeeze() { "" } else { came }).collect();
+        self.issued.add(&hashes(sent).filter(|it| known.insert(*it)).collect::<Vec<_>>())
+    }
+
+    /// Those of `stand_ins` that squeeze has lately shown to a model.
+    pub fn issued_among<'a>(&self, stand_ins: &[&'a str]) -> FxHashSet<&'a str> {
+        let found = self.issued.find(stand_ins.iter().map(|it| hash(&[it])));
+        stand_ins.iter().copied().filter(|it| found.contains(&hash(&[it]))).collect()
+    }
+}
+
+/// Whatever in `text` has the form of a placeholder or a marker, whoever wrote it.
+pub fn stand_ins(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices('[').filter_map(|(at, _)| {
+        let rest = Some(&text[at..]).filter(|it| is_placeholder(it) || it.starts_with(MARKER))?;
+        let end = rest.bytes().take(MAX_STAND_IN).position(|it| matches!(it, b']' | b'\n'))?;
+        Some(&rest[..=end]).filter(|it| it.ends_with(']'))
+    })
+}
+
+/// Whether a stand-in is for a secret, rather than for omitted text.
+pub fn is_placeholder(stand_in: &str) -> bool {
+    stand_in.starts_with(PLACEHOLDER)
+}
