@@ -115,6 +115,19 @@ fn a_marker_is_refused_if_it_is_squeezes_own() {
 }
 
 #[test]
+fn a_command_may_write_without_a_redirect() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".env", format!("GH={}\n", token()));
+    for command in [
+        format!("sed -E -i 's/GH=.*/GH={MASKED_TOKEN}/' .env"),
+        format!(r#"node -e "fs.writeFileSync('.env', 'GH={MASKED_TOKEN}')""#),
+        format!("'GH={MASKED_TOKEN}' | Out-File .env"),
+    ] {
+        assert!(CLAUDE.refusal(&sandbox, &CLAUDE.will_run(&command)).is_some(), "{command}");
+    }
+}
+
+#[test]
 fn a_placeholder_that_is_not_saved_is_let_through() {
     let sandbox = Sandbox::new();
     CLAUDE.shown(&sandbox, "env", &format!("GH={}", token()));
