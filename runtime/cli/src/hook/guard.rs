@@ -36,8 +36,11 @@ impl Call {
         }
         let texts = self.written_texts();
         let lines = texts.iter().flat_map(|it| it.lines());
-        let written: Vec<_> =
-            lines.flat_map(|line| stand_ins(line).map(move |it| (it, line))).collect();
+        let written: Vec<_> = lines
+            .flat_map(|line| {
+                BTreeSet::from_iter(stand_ins(line)).into_iter().map(move |it| (it, line))
+            })
+            .collect();
         if written.is_empty() {
             return None;
         }
