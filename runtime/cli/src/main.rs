@@ -9,6 +9,7 @@ mod draft;
 mod hook;
 mod input;
 mod load;
+mod mcp;
 mod preview;
 mod setup;
 mod tables;
@@ -43,7 +44,8 @@ const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
 
 fn main() -> ExitCode {
-    let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    // Standard output is not locked, since the MCP server writes to it from another thread.
+    let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout());
     let result = Arguments::parse().command.run(&mut out);
     let error = match result.and_then(|passed| Ok(out.flush().map(|()| passed)?)) {
         Ok(commands::Verdict::Passed) => return ExitCode::SUCCESS,

@@ -17,6 +17,10 @@ use crate::load::RuleOptions;
 use crate::say;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cargo test 2>&1 | squeeze apply
+  squeeze apply ci.log --budget 1000
+  squeeze apply ci.log --query 'why did the build fail'")]
 pub struct Apply {
     #[command(flatten)]
     input: Input,

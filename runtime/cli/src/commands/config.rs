@@ -11,6 +11,9 @@ use crate::load::RuleOptions;
 use crate::printable;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze config
+  SQUEEZE_BUDGET=2000 squeeze config --json")]
 pub struct ShowConfig {
     #[command(flatten)]
     rules: RuleOptions,

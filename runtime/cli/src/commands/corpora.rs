@@ -8,6 +8,9 @@ use squeeze_evals::upstream::{Corpus, corpora, corpus};
 use crate::{home, say};
 
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  squeeze corpora list
+  squeeze corpora fetch loghub")]
 pub enum Corpora {
     /// List the public corpora, with their licences and credits
     List,

@@ -17,6 +17,9 @@ use crate::load::RuleOptions;
 use crate::{home, say};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze eval
+  squeeze eval ci-travis --corpora DIR --html report.html")]
 pub struct Eval {
     /// `captures`, `redaction`, `coverage`, `conversations`, or a corpus file's bare name [default: all]
     #[arg(value_name = "SUITE")]

@@ -11,6 +11,9 @@ use squeeze_stats::{Agent, Event, Journal, Meter, Size, Source};
 use crate::home;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze expand 3f2a91c4d07e --lines 2-40
+  squeeze expand 3f2a91c4d07e --grep 'warning|error'")]
 pub struct Expand {
     /// The id in a marker
     id: String,
@@ -39,17 +42,17 @@ impl Expand {
         let (id, mut sent) = (self.id.parse()?, Meter::default());
         let expanded = expand(&home::store(), &id, &selection, &mut sent.on(out));
         // What went out before a pipe closed has been read all the same.
-        record(id, sent.size());
+        record(Source::Expand, id, sent.size());
         Ok(expanded?)
     }
 }
 
 /// Broken settings do not stop an expansion. They may have turned statistics off, so they stop this.
-fn record(id: Id, size: Size) {
+pub fn record(source: Source, id: Id, size: Size) {
     if size.tokens > 0
         && let Ok(config) = Config::read(None)
     {
-        let event = Event::expansion(Source::Expand, id, size);
+        let event = Event::expansion(source, id, size);
         Journal::new(&config.settings).record(&[event.capped(Agent::of_environment(), false)]);
     }
 }

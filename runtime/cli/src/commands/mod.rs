@@ -5,9 +5,11 @@ mod config;
 mod corpora;
 mod discover;
 mod eval;
-mod expand;
+pub mod expand;
 mod gain;
 mod hook;
+mod manual;
+mod mcp;
 mod proxy;
 mod redact;
 mod rules;
@@ -28,7 +30,9 @@ pub enum Verdict {
     Failed,
 }
 
+// Only the options of the command that runs are built.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Shrink a tool's output
     Apply(apply::Apply),
@@ -48,6 +52,8 @@ pub enum Command {
     Setup(setup::Setup),
     /// Answer an agent's hook: shrink a result, or guard a write
     Hook(hook::Hook),
+    /// Serve the expand and compact tools to an MCP client
+    Mcp(mcp::Mcp),
     /// Mask secrets, and change nothing else
     Redact(redact::Redact),
     /// List a log's templates, with counts and a sample
@@ -64,6 +70,10 @@ pub enum Command {
     /// List and fetch public labelled output
     #[command(subcommand)]
     Corpora(corpora::Corpora),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the manual page
+    Man(manual::Man),
 }
 
 impl Command {
@@ -78,6 +88,7 @@ impl Command {
             Self::Proxy(proxy) => return proxy.run(out),
             Self::Setup(setup) => return setup.run(out),
             Self::Hook(hook) => return hook.run(out),
+            Self::Mcp(mcp) => mcp.run()?,
             Self::Redact(redact) => redact.run(out)?,
             Self::Config(config) => config.run(out)?,
             Self::Templates(templates) => templates.run(out)?,
@@ -85,6 +96,8 @@ impl Command {
             Self::Rules(rules) => return rules.run(out),
             Self::Eval(eval) => return eval.run(out),
             Self::Corpora(corpora) => corpora.run(out)?,
+            Self::Completions(completions) => completions.run(out)?,
+            Self::Man(man) => man.run(out)?,
         }
         Ok(Verdict::Passed)
     }

@@ -9,6 +9,9 @@ use crate::input::Input;
 use crate::load::RuleOptions;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze redact deploy.log
+  env | squeeze redact")]
 pub struct Redact {
     #[command(flatten)]
     input: Input,

@@ -10,6 +10,9 @@ use crate::input::Input;
 use crate::load::RuleOptions;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze templates app.log
+  journalctl -b | squeeze templates --json")]
 pub struct Templates {
     #[command(flatten)]
     input: Input,

@@ -13,6 +13,9 @@ use squeeze_ruleset::SourceFile;
 use crate::load::RuleOptions;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze train logs.jsonl --cross-validate
+  squeeze train logs.jsonl --out rules/ranker.toml")]
 pub struct Train {
     /// Files of labelled cases, as `.jsonl` or `.jsonl.zst`
     #[arg(required = true)]

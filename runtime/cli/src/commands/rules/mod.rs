@@ -15,6 +15,10 @@ use anyhow::Result;
 use super::Verdict;
 
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  squeeze rules list
+  squeeze rules explain build.log
+  squeeze rules test my-rules/")]
 pub enum Rules {
     /// List the rules in force, and what their tests ran on
     List(list::List),

@@ -1,0 +1,50 @@
+//! `squeeze completions` and `squeeze man`, both made from the command line's definition.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::Arguments;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze completions bash > ~/.local/share/bash-completion/completions/squeeze
+  squeeze completions fish > ~/.config/fish/completions/squeeze.fish")]
+pub struct Completions {
+    /// The shell to complete in
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        // The generator panics if it cannot write, as on a closed pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Arguments::command(), "squeeze", &mut script);
+        Ok(out.write_all(&script)?)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze man | man -l -
+  squeeze man --out ~/.local/share/man/man1")]
+pub struct Man {
+    /// Write a page for each command into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Man {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let Some(folder) = self.out else {
+            return Ok(clap_mangen::Man::new(Arguments::command()).render(out)?);
+        };
+        fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
+            .with_context(|| format!("cannot write to {}", folder.display()))
+    }
+}

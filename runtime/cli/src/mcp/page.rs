@@ -1,0 +1,104 @@
+//! Giving a selection back a page at a time, so that no client cuts it.
+
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+
+use bstr::ByteSlice;
+use squeeze_engine::{Error, Id, Selection, Store, expand};
+
+/// The most bytes of a page. The tightest cap among the agents is 30,000 characters.
+const PAGE: usize = 24_000;
+
+/// A writer that takes a page and one byte more, after skipping some bytes, and then refuses.
+#[derive(Default)]
+struct Window {
+    skip: u64,
+    skipped: u64,
+    text: Vec<u8>,
+}
+
+impl Write for Window {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let skipped = (self.skip - self.skipped).min(bytes.len() as u64) as usize;
+        let taken = (bytes.len() - skipped).min(PAGE + 1 - self.text.len());
+        self.skipped += skipped as u64;
+        self.text.extend(&bytes[skipped..][..taken]);
+        Ok(skipped + taken)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// An original in a store.
+pub struct Original<'a>(pub &'a dyn Store, pub &'a Id);
+
+impl Original<'_> {
+    /// The first page of `selection`, and if there is more, a last line that says how to ask for
+    /// it. Beside a pointer, `bytes` counts within its value.
+    pub fn page(&self, selection: &Selection) -> Result<String, Error> {
+        let (mut selection, mut skip) = (selection.clone(), 0);
+        let bytes = selection.bytes.clone().unwrap_or(1..=u64::MAX);
+        let counts_bytes = selection.bytes.is_some() || selection.pointer.is_some();
+        if selection.pointer.is_some() {
+            (selection.bytes, skip) = (None, bytes.start() - 1);
+        }
+        let mut text = self.window(&selection, skip)?.text;
+        text.truncate(usize::try_from(bytes.end() - bytes.start() + 1).unwrap_or(usize::MAX));
+        if text.len() <= PAGE {
+            return Ok(text.to_str_lossy().into_owned());
+        }
+        let last_newline = text[..PAGE].rfind_byte(b'\n');
+        let in_character = |byte: &&u8| *byte & 0xc0 == 0x80;
+        let partial = text.iter().rev().take(3).take_while(in_character).count();
+        text.truncate(last_newline.map_or(PAGE - partial, |at| at + 1));
+
+        let next = match counts_bytes {
+            true => format!("bytes {}", rest(bytes.start() + text.len() as u64, &bytes)),
+            false => self.next_lines(&selection, &text)?,
+        };
+        let shown = text.to_str_lossy();
+        let newline = if last_newline.is_some() { "" } else { "\n" };
+        Ok(format!("{shown}{newline}[squeeze: the page ends here; next: {next}]\n"))
+    }
+
+    /// What follows `page`, which ends inside a line only if that is its one line.
+    fn next_lines(&self, selection: &Selection, page: &[u8]) -> Result<String, Error> {
+        let range = selection.lines.clone().unwrap_or(1..=u64::MAX);
+        let last_line = page.lines().next_back().unwrap_or_default();
+        let numbered = selection.grep.as_ref().and(last_line.split_once_str(":"));
+        let (last, shown) = match numbered {
+            Some((number, text)) => (number.to_str_lossy().parse().unwrap_or(0), text.len()),
+            None => (range.start() + page.lines().count() as u64 - 1, page.len()),
+        };
+        let lines = format!("lines {}", rest(last + 1, &range));
+        if page.ends_with(b"\n") {
+            return Ok(lines);
+        }
+        let before = if last > 1 { self.length(1..=last - 1)? } else { 0 };
+        let (first, end) = (before + shown as u64 + 1, before + self.length(last..=last)?);
+        let after = if last < *range.end() { format!(", then {lines}") } else { String::new() };
+        Ok(format!("bytes {first}-{end}{after}"))
+    }
+
+    fn length(&self, lines: RangeInclusive<u64>) -> Result<u64, Error> {
+        Ok(self.window(&Selection::lines(lines), u64::MAX)?.skipped)
+    }
+
+    fn window(&self, selection: &Selection, skip: u64) -> Result<Window, Error> {
+        let mut window = Window { skip, ..Window::default() };
+        match expand(self.0, self.1, selection, &mut window) {
+            Ok(()) | Err(Error::Write(_)) => Ok(window),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// `range` from `first` on, as a caller writes it.
+fn rest(first: u64, range: &RangeInclusive<u64>) -> String {
+    match *range.end() {
+        u64::MAX => format!("{first}-"),
+        last => format!("{first}-{last}"),
+    }
+}
