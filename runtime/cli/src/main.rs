@@ -1,6 +1,5 @@
 //! The `squeeze` command.
 
-#[allow(dead_code, unused_imports)]
 mod agents;
 mod cap;
 mod child;

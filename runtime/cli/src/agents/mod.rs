@@ -14,7 +14,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 pub use context::{Context, dotenv, parse_json, read_json, read_text};
-pub use endpoint::{Endpoint, Proxied, Reach};
+pub use endpoint::{Endpoint, Reach};
 
 /// The name under which `squeeze mcp` is registered.
 pub const MCP_SERVER: &str = "squeeze";

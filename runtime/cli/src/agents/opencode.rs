@@ -2,5 +2,3 @@
 
 /// The variable that holds settings, as JSON, over those of its files.
 pub const INLINE_SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
-/// The key under `permission` that, set to `allow`, lets the expand tool run unasked.
-pub const ALLOW_EXPAND: &str = "squeeze_expand";
