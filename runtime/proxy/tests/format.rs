@@ -364,3 +364,34 @@ proptest! {
         }
     }
 }
+
+/// A result of code mode that Codex 0.177.4 has cut, as captured but for the two escaped parts.
+fn cut_by_codex(head: &str, tail: &str) -> String {
+    let warning = "Warning: truncated output (original token count: 50196)\nTotal output lines: 1";
+    let members = r#""chunk_id":"c3db20","wall_time_seconds":0.000007601,"exit_code":3,"original_token_count":48541"#;
+    format!("{warning}\n\n{{{members},\"output\":\"{head}…40196 tokens truncated…{tail}\"}}")
+}
+
+#[test]
+fn both_parts_of_a_result_that_codex_cut_are_lines_within_its_wrapper() {
+    let format = Format::OpenAiResponses;
+    // What a cut leaves of an escape on either side.
+    for (left, right) in [("", ""), (r"\", ""), (r"\u00", ""), ("", "\""), (r"\", r"\")] {
+        let cut = |head, tail| cut_by_codex(&format!("{head}{left}"), &format!("{right}{tail}"));
+        let (request, body) = read(format, &conversation(format, &[&cut(r"a\né", r"c\nd\n")]));
+        let parts = results(&request);
+        let found: Vec<_> = parts.iter().map(|it| (it.decode(&body), it.exit_code)).collect();
+        assert_eq!(found, [("a\né".into(), Some(3)), ("c\nd\n".into(), Some(3))], "{left}{right}");
+        assert!(parts.iter().all(|it| it.call.is_some()));
+        let spliced = splice(&body, &[(parts[0], "x\n".into()), (parts[1], "y\n".into())]);
+        let expected = conversation(format, &[&cut(r"x\n", r"y\n")]);
+        assert_eq!(serde_json::from_slice::<Value>(&spliced).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_cut_result_with_an_unknown_member_is_all_output() {
+    let result = cut_by_codex("a", r#"b","password":"hunter2"#);
+    let body = conversation(Format::OpenAiResponses, &[&result]);
+    assert_eq!(summary(Format::OpenAiResponses, &body), [format!("bash*: {result}")]);
+}

@@ -105,9 +105,13 @@ impl<'a> Transcript<'a> {
 
     /// Adds the strings of one result.
     pub fn result(&mut self, call: Option<Call>, strings: Vec<&'a str>, is_error: bool) {
-        for (call, string) in std::iter::repeat_n(call, strings.len()).zip(strings) {
+        for (mut call, string) in std::iter::repeat_n(call, strings.len()).zip(strings) {
             let (string, reminders) = envelope::split_reminders(string).unwrap_or((string, ""));
-            self.push(Role::ToolResult, envelope::open(string), call, is_error);
+            let mut outputs = envelope::open(string).peekable();
+            while let Some(output) = outputs.next() {
+                let call = if outputs.peek().is_some() { call.clone() } else { call.take() };
+                self.push(Role::ToolResult, output, call, is_error);
+            }
             if !reminders.is_empty() {
                 // A file may end like this too, so the text is still a result, to be masked.
                 self.push_whole(Role::ToolResult, reminders);
