@@ -1,7 +1,8 @@
 //! Keeping the result of `squeeze run` within what the calling agent will pass to its model.
 
-use std::env;
 use std::io::{self, Write};
+
+use squeeze_stats::Agent;
 
 /// A longer result, which is of a kind that has no default budget, streams.
 const MAX_HELD: usize = 64 << 20;
@@ -10,21 +11,17 @@ const MARGIN: usize = 400;
 
 /// The UTF-16 units of a command's output that an agent keeps.
 #[derive(Clone, Copy)]
-pub struct Cap {
-    passed: usize,
-    failed: usize,
-}
+pub struct Cap(Agent);
 
 impl Cap {
     /// The cap of the agent whose shell this runs in, if the default budget can exceed it.
     pub fn of_caller() -> Option<Self> {
-        let is_claude = env::var_os("CLAUDECODE").is_some_and(|it| it == "1");
-        is_claude.then_some(Self { passed: 30_000, failed: 10_000 })
+        Agent::of_environment().filter(|it| *it == Agent::Claude).map(Self)
     }
 
     /// What is left for the result once `used` units have been printed.
     pub fn room(self, has_passed: bool, used: usize) -> usize {
-        (if has_passed { self.passed } else { self.failed }).saturating_sub(used + MARGIN)
+        self.0.cap(!has_passed).saturating_sub(used + MARGIN)
     }
 }
 

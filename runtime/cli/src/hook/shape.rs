@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 
 use serde_json::Value;
+use squeeze_stats::Agent;
 
 use super::Client;
 
@@ -11,8 +12,6 @@ use super::Client;
 const MAX_SAVED: u64 = 64 << 20;
 /// Above about this many bytes, Claude Code sends a preview of any result but a read.
 pub const PREVIEWED: usize = 50_000;
-/// The bytes of that preview.
-pub const PREVIEW: u64 = 2_000;
 /// How much of the end of what OpenCode shows must stand in its file, in bytes.
 const ENDING: usize = 200;
 
@@ -50,7 +49,7 @@ pub fn exit_code(client: Client, response: &Value) -> Option<i32> {
 
 /// The most that an agent sends of a text, in bytes.
 pub fn cap(client: Client) -> usize {
-    if client == Client::OpenCode { 50 << 10 } else { 30_000 }
+    if client == Client::OpenCode { Agent::Opencode } else { Agent::Claude }.cap(false)
 }
 
 /// All of a command's output, if the text at `pointer` is the part of it that the agent has kept.

@@ -139,7 +139,7 @@ impl Call {
             let size = Size::of(text.as_bytes());
             let is_long = text.len() > shape::PREVIEWED && self.tool.action != Some(Action::Read);
             let bytes = match agent {
-                Agent::Claude if is_cut || is_long => shape::PREVIEW,
+                Agent::Claude if is_cut || is_long => Agent::CLAUDE_PREVIEW,
                 Agent::Opencode if self.tool.action.is_none() => agent.sends(size, false),
                 _ => size.bytes,
             };
