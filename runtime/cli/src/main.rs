@@ -4,6 +4,7 @@ mod agents;
 mod cap;
 mod child;
 mod commands;
+mod doctor;
 mod draft;
 mod hook;
 mod input;

@@ -4,6 +4,7 @@ mod apply;
 mod config;
 mod corpora;
 mod discover;
+mod doctor;
 mod eval;
 pub mod expand;
 mod gain;
@@ -50,6 +51,8 @@ pub enum Command {
     Discover(discover::Discover),
     /// Make your agents use squeeze from now on, or undo that
     Setup(setup::Setup),
+    /// Try each route from your agents to squeeze, and say how to mend what is broken
+    Doctor(doctor::Doctor),
     /// Answer an agent's hook: shrink a result, or guard a write
     Hook(hook::Hook),
     /// Serve the expand and compact tools to an MCP client
@@ -87,6 +90,7 @@ impl Command {
             Self::Discover(discover) => discover.run(out)?,
             Self::Proxy(proxy) => return proxy.run(out),
             Self::Setup(setup) => return setup.run(out),
+            Self::Doctor(doctor) => return doctor.run(out),
             Self::Hook(hook) => return hook.run(out),
             Self::Mcp(mcp) => mcp.run()?,
             Self::Redact(redact) => redact.run(out)?,

@@ -18,7 +18,7 @@ use squeeze_proxy::tools::{Action, ToolUse};
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::{Config, Settings, Stack, home};
 
-pub use register::{Entry, PLUGIN_FILE, plugin};
+pub use register::{Entry, PLUGIN_FILE, plugin, plugin_program};
 
 use crate::say;
 use event::{Event, Moment};

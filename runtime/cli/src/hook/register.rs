@@ -110,15 +110,17 @@ impl Entry {
         let flags = if cfg!(windows) { r"C:\<session-flags>\" } else { "/<session-flags>/" };
         let file =
             file.map_or_else(|| format!("{flags}config.toml"), |it| it.display().to_string());
-        let command = &self.group["hooks"][0]["command"];
+        let event = if self.event == "SessionStart" { "session_start" } else { "pre_tool_use" };
+        let handler = &self.group["hooks"][0];
+        let (command, timeout) = (&handler["command"], &handler["timeout"]);
         // Codex hashes the handler with its defaults filled in and its keys in order.
         let identity = json!({
-            "event_name": "pre_tool_use",
-            "hooks": [{ "async": false, "command": command, "timeout": TIMEOUT, "type": "command" }],
+            "event_name": event,
+            "hooks": [{ "async": false, "command": command, "timeout": timeout, "type": "command" }],
         });
         let hash = digest(&SHA256, identity.to_string().as_bytes());
         let digits: String = hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-        (format!("{file}:pre_tool_use:{index}:0"), format!("sha256:{digits}"))
+        (format!("{file}:{event}:{index}:0"), format!("sha256:{digits}"))
     }
 }
 
@@ -126,6 +128,12 @@ impl Entry {
 pub fn plugin(program: &Path) -> String {
     let program = Value::from(program.to_string_lossy()).to_string();
     PLUGIN.replacen("TIMEOUT", &(TIMEOUT * 1000).to_string(), 1).replacen("PROGRAM", &program, 1)
+}
+
+/// The inverse of [`plugin`].
+pub fn plugin_program(text: &str) -> Option<String> {
+    let call = text.split_once("execFile(")?.1;
+    serde_json::Deserializer::from_str(call).into_iter().next()?.ok()
 }
 
 #[cfg(test)]

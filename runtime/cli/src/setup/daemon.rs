@@ -24,6 +24,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// How long a service manager gets before the proxy is started without it.
 const SERVICE_PATIENCE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(10);
+/// The most bytes that are read of an answer.
+const MAX_ANSWER: u64 = 1 << 20;
 /// The log starts afresh at this size.
 const MAX_LOG: u64 = 1 << 20;
 
@@ -110,6 +112,16 @@ impl Daemon {
         self.is_claimed() && matches!(self.state(), State::Running(_))
     }
 
+    /// The JSON that answers a POST to `path`. It sends the token, so the proxy must be
+    /// [`State::Running`].
+    pub fn post(&self, path: &str, body: &str) -> Result<serde_json::Value> {
+        let token = fs::read_to_string(&self.token).context("cannot read the proxy's token")?;
+        let (token, length) = (token.trim(), body.len());
+        let headers = format!("authorization: Bearer {token}\r\ncontent-length: {length}\r\n");
+        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port))?;
+        exchange(stream, &format!("POST {path}"), &headers, body)
+    }
+
     pub fn taken(&self) -> String {
         format!(
             "port {} is held by a program that does not answer as your squeeze proxy; end that \
@@ -184,11 +196,21 @@ impl Daemon {
     }
 }
 
-fn health(mut stream: TcpStream) -> Option<Health> {
-    stream.set_read_timeout(Some(PATIENCE)).ok()?;
-    stream.write_all(b"GET /squeeze/health HTTP/1.0\r\nhost: 127.0.0.1\r\n\r\n").ok()?;
-    let response = io::read_to_string(stream.take(4 << 10)).ok()?;
-    serde_json::from_str(response.split_once("\r\n\r\n")?.1).ok()
+fn health(stream: TcpStream) -> Option<Health> {
+    serde_json::from_value(exchange(stream, "GET /squeeze/health", "", "").ok()?).ok()
+}
+
+fn exchange(
+    mut stream: TcpStream,
+    start: &str,
+    headers: &str,
+    body: &str,
+) -> Result<serde_json::Value> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    let request = format!("{start} HTTP/1.0\r\nhost: 127.0.0.1\r\n{headers}\r\n{body}");
+    stream.write_all(request.as_bytes())?;
+    let response = io::read_to_string(stream.take(MAX_ANSWER))?;
+    Ok(serde_json::from_str(response.split_once("\r\n\r\n").context("it gave no answer")?.1)?)
 }
 
 fn within(limit: Duration, mut holds: impl FnMut() -> bool) -> bool {

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 pub use client::Client;
 pub use plan::Plan;
 pub use record::Record;
-pub use routes::{Route, routes};
+pub use routes::{Route, routes, why_hooks_are_off};
 pub use wants::{Extras, Wants};
 
 /// The folder that a variable names.

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Client, file};
 use crate::agents::{Agent, Context, MCP_SERVER, Reach, claude};
+use crate::hook;
 
 #[derive(Debug)]
 pub enum Route {
@@ -67,6 +68,50 @@ fn hooks(client: Client, context: &Context) -> Result<Vec<Route>> {
         }
     }
     Ok(found)
+}
+
+/// Why `client` would skip squeeze's hooks although they are registered, if it would.
+pub fn why_hooks_are_off(client: Client, context: &Context) -> Result<Option<&'static str>> {
+    let settings = file::settings(&client.settings_file(context))?;
+    let gemini = &settings["hooksConfig"];
+    Ok(match client {
+        Client::Claude if settings["disableAllHooks"] == true => Some("`disableAllHooks` is set"),
+        Client::Gemini if gemini["enabled"] == false => Some("`hooksConfig.enabled` is false"),
+        Client::Gemini if items(&gemini["disabled"]).any(|it| it == "squeeze") => {
+            Some("`hooksConfig.disabled` names it")
+        }
+        Client::Codex if !codex_trusts_guard(&settings, context)? => {
+            Some("it is disabled or not trusted under `hooks.state`")
+        }
+        _ => None,
+    })
+}
+
+fn codex_trusts_guard(settings: &Value, context: &Context) -> Result<bool> {
+    let (event, name) = ("PreToolUse", codex_hooks_name(context)?);
+    let saved = file::settings(&Client::Codex.hooks_file(context))?;
+    let groups = items(&saved["hooks"][event]).enumerate();
+    let mut own = groups.filter(|it| hook::Client::Codex.owns(it.1)).peekable();
+    Ok(own.peek().is_none()
+        || own.any(|(index, group)| {
+            let entry = hook::Entry { event, group: group.clone() };
+            let (key, hash) = entry.codex_trust(Some(&name), index);
+            let state = &settings["hooks"]["state"][key];
+            // Only Codex can hash a hook to which the user has added members.
+            let sizes = [group, &group["hooks"][0]].map(|it| it.as_object().map(|it| it.len()));
+            let is_edited = sizes != [Some(1), Some(3)];
+            let trusted = state["trusted_hash"].as_str();
+            state["enabled"] != false && trusted.is_some_and(|it| is_edited || it == hash)
+        }))
+}
+
+/// The path by which Codex knows its file of hooks. It follows the links in `CODEX_HOME`, and none
+/// in its default folder.
+pub(super) fn codex_hooks_name(context: &Context) -> Result<PathBuf> {
+    Ok(match context.path("CODEX_HOME").filter(|_| cfg!(unix)) {
+        Some(moved) => file::resolve(&moved)?.join("hooks.json"),
+        None => Client::Codex.hooks_file(context),
+    })
 }
 
 fn mcp(client: Client, context: &Context) -> Result<Option<Route>> {

@@ -5,12 +5,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 use squeeze_settings::{Config, Settings};
 
 use super::edit::Entry;
 use super::record::Record;
+use super::routes::codex_hooks_name;
 use super::shell::Shell;
 use super::{Client, file};
 use crate::agents::{Context, MCP_SERVER};
@@ -153,17 +153,18 @@ impl Survey<'_> {
             *command = format!("{program}{}{ending}", self.start_arguments()).into();
             entries.push(hook::Entry { event: "SessionStart", group });
         }
-        for hook::Entry { event, group } in entries {
+        for entry in entries {
             if hooked == hook::Client::Codex {
-                self.trust(&path, event, &group)?;
+                self.trust(&path, &entry)?;
             }
-            self.want(&path, Entry::item(&["hooks", event], group));
+            self.want(&path, Entry::item(&["hooks", entry.event], entry.group));
         }
         Ok(())
     }
 
     /// Codex skips a hook unless `config.toml` has its hash, under its place in `path`.
-    fn trust(&mut self, path: &Path, event: &str, group: &Value) -> Result<()> {
+    fn trust(&mut self, path: &Path, hook: &hook::Entry) -> Result<()> {
+        let (event, group) = (hook.event, &hook.group);
         let saved = file::settings(path)?;
         let groups = saved["hooks"][event].as_array().cloned().unwrap_or_default();
         let is_outdated = |it: &&Value| {
@@ -182,21 +183,8 @@ impl Survey<'_> {
         let index =
             groups.iter().filter(|it| !is_outdated(it)).take_while(|it| !is_own(it)).count();
 
-        let event = if event == "SessionStart" { "session_start" } else { "pre_tool_use" };
-        let handler = &group["hooks"][0];
-        let handler = json!({ "async": false, "command": handler["command"], "timeout": handler["timeout"], "type": "command" });
-        let hash = digest(
-            &SHA256,
-            json!({ "event_name": event, "hooks": [handler] }).to_string().as_bytes(),
-        );
-        let digits: String = hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-        // Codex follows the links in this variable, and none in its default folder.
-        let moved = self.context.path("CODEX_HOME").filter(|_| cfg!(unix));
-        let moved = moved.map(|it| file::resolve(&it)).transpose()?;
-        let known_as = moved.map_or_else(|| path.to_owned(), |it| it.join("hooks.json"));
-        let key = format!("{}:{event}:{index}:0", known_as.display());
-        let entry =
-            Entry::value(&["hooks", "state", &key, "trusted_hash"], format!("sha256:{digits}"));
+        let (key, hash) = hook.codex_trust(Some(&codex_hooks_name(self.context)?), index);
+        let entry = Entry::value(&["hooks", "state", &key, "trusted_hash"], hash);
         self.want(&self.client.settings_file(self.context), entry);
         Ok(())
     }

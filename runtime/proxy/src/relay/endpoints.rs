@@ -19,7 +19,7 @@ use super::stats::Stats;
 use super::token::{Token, token_file};
 
 /// The version of the JSON that the routes give.
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 /// The page runs nothing, fetches nothing and may not be framed.
 const PAGE_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
@@ -81,7 +81,7 @@ impl Endpoints {
             || self.authorize(request).is_ok()
     }
 
-    fn authorize(&self, request: &Parts) -> Result<(), Refusal> {
+    pub fn authorize(&self, request: &Parts) -> Result<(), Refusal> {
         let file = self.token_file.display();
         let token = self.token.as_ref().map_err(|cause| {
             Refusal::new(StatusCode::SERVICE_UNAVAILABLE, format!("cannot write {file}: {cause}"))

@@ -21,7 +21,7 @@ use super::recorder::Recorder;
 use super::reply::Refusal;
 use super::route::Route;
 use super::stats::{self, Stats};
-use super::{Options, guard};
+use super::{Options, canary, guard};
 use crate::format::Format;
 use crate::history::{Context, Rewriter};
 
@@ -47,6 +47,7 @@ pub(super) struct Handler {
     endpoints: Endpoints,
     stats: Stats,
     recorder: Recorder,
+    state: PathBuf,
 }
 
 impl Handler {
@@ -59,6 +60,7 @@ impl Handler {
             endpoints: Endpoints::new(state, options.dry_run, journal.clone()),
             recorder: Recorder::new(journal),
             stats: Stats::default(),
+            state: state.to_owned(),
             options,
         }
     }
@@ -70,6 +72,11 @@ impl Handler {
         let own = if path == "/squeeze" { Some("") } else { path.strip_prefix("/squeeze/") };
         let answer = match (guard::admit(&head), own) {
             (Err(refusal), _) => Err(refusal),
+            (_, Some(name)) if head.method == Method::POST && name.starts_with("canary/") => {
+                // A canary that fails is no error of an agent's request.
+                let answer = self.canary(&name["canary".len()..], &head, &mut unread).await;
+                Ok(answer.unwrap_or_else(Refusal::into_response))
+            }
             (_, Some(name)) => self.endpoints.answer(name, &head, &self.stats).await,
             (_, None) => self.relay(head, &mut unread).await,
         };
@@ -115,6 +122,26 @@ impl Handler {
         };
         self.stats.counts().requests += 1;
         self.forwarder.send(route, head, body).await
+    }
+
+    /// Answers with what a request to `path` would become, and sends it nowhere.
+    async fn canary(
+        self: &Arc<Self>,
+        path: &str,
+        head: &Parts,
+        unread: &mut Option<Incoming>,
+    ) -> Result<Response<Body>, Refusal> {
+        self.endpoints.authorize(head)?;
+        let unknown = || Refusal::bad_request("the path after /squeeze/canary has no known format");
+        let (uri, format) = path.parse().ok().zip(Format::of_path(path)).ok_or_else(unknown)?;
+        let route = self.options.routes.route(&uri, &Credentials::of(&Default::default(), None))?;
+        let (upstream, project) = (route.upstream.to_string(), route.project);
+        let bytes = body::read(unread.as_mut().ok_or_else(unknown)?).await?;
+        self.on_blocking_pool(move |it| {
+            let context = Context { project, dry_run: it.options.dry_run, ..Context::default() };
+            canary::answer(&it.state, format, &bytes, &context, &upstream)
+        })
+        .await?
     }
 
     /// Keeps slow work from holding up the streams of other clients.

@@ -11,6 +11,7 @@
 //! ```
 
 mod body;
+mod canary;
 mod credentials;
 mod endpoints;
 mod forward;

@@ -2,6 +2,7 @@
 
 mod clients;
 mod daemon;
+mod doctor;
 mod files;
 mod home;
 mod service;
