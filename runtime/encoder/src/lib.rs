@@ -1,0 +1,1 @@
+//! A local model that reranks.

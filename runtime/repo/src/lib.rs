@@ -1,0 +1,1 @@
+//! A repository as an index, excerpts, a map and a graph.
