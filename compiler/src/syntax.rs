@@ -79,6 +79,10 @@ pub struct RuleFile {
     pub(crate) language: Vec<Language>,
     #[schemars(with = "Option<Ranker>")]
     pub(crate) ranker: Option<Spanned<Ranker>>,
+    /// Per group of features for a query, the weight of each, as `squeeze train` writes them.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, BTreeMap<String, f32>>")]
+    pub(crate) weights: BTreeMap<String, Spanned<BTreeMap<String, f32>>>,
     /// The inline tests.
     #[serde(default, rename = "test")]
     #[schemars(with = "Vec<Test>")]
@@ -231,6 +235,8 @@ pub(crate) struct Language {
     pub detect: Patterns,
     #[serde(default)]
     pub outline: Patterns,
+    #[serde(default)]
+    pub definitions: Patterns,
     #[serde(default)]
     pub strings: Patterns,
     #[serde(default)]

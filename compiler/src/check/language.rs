@@ -23,6 +23,7 @@ impl Checker {
             files: language.files.0.iter().map(|it| it.get_ref().clone()).collect(),
             detect: self.line_matcher(file, &language.detect),
             outline: self.line_matcher(file, &language.outline),
+            definitions: self.line_matcher(file, &language.definitions),
             lexer: self.matcher(Mode::First, regexes),
             tokens,
         };

@@ -101,6 +101,7 @@ impl Checker {
         if let Some(ranker) = &syntax.ranker {
             self.check_ranker(file, ranker);
         }
+        self.check_weights(file, syntax);
         for test in &syntax.tests {
             self.report(check_test(file, test));
         }

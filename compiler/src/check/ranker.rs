@@ -12,7 +12,25 @@ use crate::syntax;
 const MAX_DEPTH: usize = 8;
 const MAX_TREES: usize = 4096;
 
+/// The groups of features that a query is ranked by.
+const GROUPS: [&str; 2] = ["lines", "files"];
+
 impl Checker {
+    pub(super) fn check_weights(&mut self, file: &FileContext<'_>, syntax: &syntax::RuleFile) {
+        for (group, weights) in &syntax.weights {
+            self.declare("weight group", file, &Spanned::new(weights.span(), group.clone()));
+            if !GROUPS.contains(&&**group) || !weights.get_ref().values().all(|it| it.is_finite()) {
+                let message = "weights are finite numbers, in the groups `lines` and `files`";
+                let diagnostic =
+                    Diagnostic::new(Code::Conflict, file.place(weights.span()), message);
+                self.error(diagnostic.help("write the file again with `squeeze train`"));
+            }
+            let mut groups = (*self.tables.weights).clone();
+            groups.insert(group.clone(), weights.get_ref().clone());
+            self.tables.weights = groups.into();
+        }
+    }
+
     pub(super) fn check_ranker(&mut self, file: &FileContext<'_>, table: &Spanned<syntax::Ranker>) {
         self.declare("ranker", file, &Spanned::new(table.span(), "ranker".to_owned()));
         let trees = &table.get_ref().trees;

@@ -39,6 +39,7 @@ mod rank;
 mod read;
 mod recall;
 mod render;
+pub mod search;
 mod spool;
 mod store;
 pub mod templates;

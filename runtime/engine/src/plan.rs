@@ -36,6 +36,8 @@ pub(crate) struct Plan {
     pub succeeded: bool,
     /// What the reader asks.
     pub query: Option<String>,
+    /// The file that the command seems to show, for a query that cites one; otherwise empty.
+    pub file: String,
     /// Whether only the answer is wanted, however much of the budget that leaves.
     pub answers_only: bool,
 }
@@ -79,6 +81,7 @@ impl Plan {
             succeeded: options.exit_code == Some(0),
             answers_only: query.is_some() && !matches!(options.budget, Budget::Tokens(_)),
             query,
+            file: options.command.as_deref().and_then(file_in).unwrap_or_default(),
         }
     }
 
@@ -105,6 +108,13 @@ fn ends_lines_with_returns(sample: &[u8]) -> bool {
     sample.split(|&it| it == b'\r').map(opening).collect::<FxHashSet<_>>().len() > MAX_REDRAWN
 }
 
+/// The last word of a command line that has an extension.
+fn file_in(command: &str) -> Option<String> {
+    let mut words = command.split_whitespace().map(|it| it.trim_matches(['"', '\'']));
+    let file = words.rfind(|it| it.rsplit_once('.').is_some_and(|it| !it.1.is_empty()))?;
+    Some(file.rsplit(':').next()?.replace('\\', "/"))
+}
+
 /// Tells the kind from the content: each line is evidence for at most one kind.
 fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
     // A script may quote any log, so its lines are not asked.
@@ -121,6 +131,7 @@ fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
         is_aggressive: false,
         succeeded: false,
         query: None,
+        file: String::new(),
         answers_only: false,
     };
     let Ok(Some(page)) = Pages::new(rules, &plan, sample).next() else { return Kind::Log };

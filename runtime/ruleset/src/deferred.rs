@@ -19,6 +19,12 @@ impl<T> From<T> for Deferred<T> {
     }
 }
 
+impl<T: Default> Default for Deferred<T> {
+    fn default() -> Self {
+        T::default().into()
+    }
+}
+
 impl<T: DeserializeOwned> Deref for Deferred<T> {
     type Target = T;
 

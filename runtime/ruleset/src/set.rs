@@ -228,6 +228,12 @@ impl RuleSet {
         self.libraries().find_map(|library| library.tables.ranker.as_deref())
     }
 
+    /// The weight of a feature, from the last library that has its group; 0 if that lacks it.
+    pub fn weight(&self, group: &str, feature: &str) -> f32 {
+        let weights = self.libraries().find_map(|library| library.tables.weights.get(group));
+        weights.and_then(|it| it.get(feature)).copied().unwrap_or(0.0)
+    }
+
     /// Every library, the last one first.
     pub fn libraries(&self) -> impl Iterator<Item = &Library> {
         self.layers.iter().map(|layer| &layer.library)

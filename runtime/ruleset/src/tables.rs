@@ -1,5 +1,7 @@
 //! The data of compiled rules. Patterns are not here: tables refer to matchers by index.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -364,6 +366,8 @@ pub struct Language {
     pub detect: Option<MatcherId>,
     /// Imports and signatures.
     pub outline: Option<MatcherId>,
+    /// Matches a line that starts a definition, up to its name.
+    pub definitions: Option<MatcherId>,
     /// Finds the index in `tokens` of what a text starts with.
     pub lexer: MatcherId,
     /// Per pattern of the lexer, what it matches.
@@ -382,6 +386,9 @@ pub struct Ranker {
     /// Tree after tree: the score in thousandths, indexed by the answers as bits, the first highest.
     pub leaves: Vec<i16>,
 }
+
+/// Groups of named weights.
+pub type Weights = BTreeMap<String, BTreeMap<String, f32>>;
 
 /// Everything that a set of rule files declares.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -415,4 +422,6 @@ pub struct Tables {
     pub languages: Vec<(usize, Language)>,
     /// The fitted weights.
     pub ranker: Option<Deferred<Ranker>>,
+    /// Per group of features for a query, the fitted weight of each.
+    pub weights: Deferred<Weights>,
 }

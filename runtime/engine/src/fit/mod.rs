@@ -4,8 +4,9 @@ pub(crate) mod gaps;
 pub(crate) mod pack;
 pub(crate) mod survey;
 
-use squeeze_ruleset::RuleSet;
+use squeeze_ruleset::{Kind, RuleSet};
 
+use crate::kinds::code_answer;
 use crate::pick::{self, Picker};
 use crate::plan::Plan;
 use crate::rank;
@@ -26,6 +27,12 @@ pub(crate) fn closing_cost(lines: u64, recall: &Recall<'_>) -> usize {
     count_tokens(recall.closing_marker(lines, lines, false).as_bytes())
 }
 
+/// The tokens of a usual marker in `page`.
+pub(crate) fn marker_cost(page: &Page<'_>) -> u32 {
+    let total = page.lines.last().map_or(0, |line| line.number);
+    count_tokens(Gap::default().marker(total / 2, total).as_bytes()) as u32
+}
+
 pub(crate) fn fits(text: &[u8], budget: Option<usize>) -> bool {
     // A byte is a token at most, unless it is invalid and so becomes three.
     budget.is_none_or(|it| text.len() * 3 <= it || count_up_to(text, it) <= it)
@@ -40,7 +47,11 @@ pub(crate) fn fit(
     picker: Option<&dyn Picker>,
 ) -> Rendered {
     let total = page.lines.last().map_or(0, |line| line.number);
-    let marker = || count_tokens(Gap::default().marker(total / 2, total).as_bytes()) as u32;
+    if let (Kind::Code, Some(query)) = (plan.kind, &plan.query)
+        && let Some(rendered) = code_answer::answer(rules, page, plan, query, recall)
+    {
+        return rendered;
+    }
     let answer = plan.query.as_deref().filter(|_| plan.answers_only);
     let mut shown = answer.map_or_else(|| undropped(page), |it| rank::answer(rules, page, it));
     let ask =
@@ -71,17 +82,12 @@ pub(crate) fn fit(
     if let Some(picked) = picked.or_else(|| Some(ask(picker?, &values))) {
         pick::raise(&mut values, &picked);
     }
-    fit_ranked(page, &values, marker(), budget, recall)
+    fit_ranked(page, &values, budget, recall)
 }
 
-fn fit_ranked(
-    page: &Page<'_>,
-    values: &[f32],
-    marker: u32,
-    budget: usize,
-    recall: &Recall<'_>,
-) -> Rendered {
+fn fit_ranked(page: &Page<'_>, values: &[f32], budget: usize, recall: &Recall<'_>) -> Rendered {
     let total = page.lines.last().map_or(0, |line| line.number);
+    let marker = marker_cost(page);
     let items = items(page, values, marker);
     let mut target = budget.saturating_sub(closing_cost(total, recall));
     // The costs are per line, and only the whole text can be counted exactly. So each miss
@@ -108,7 +114,7 @@ fn fit_ranked(
 /// What a marker for a cut inside a line costs on top of a plain one.
 const CUT_MARKER: u32 = 6;
 
-fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
+pub(crate) fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
     let mut text = Vec::new();
     let mut items = Vec::with_capacity(values.len());
     let (mut is_cut, mut was_blank) = (false, false);

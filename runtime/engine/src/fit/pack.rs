@@ -7,7 +7,8 @@ use std::collections::BinaryHeap;
 
 /// A line as the packer sees it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Item {
+pub struct Item {
+    /// What showing it gains. The values of all items should add up to about 1.
     pub value: f32,
     /// Its tokens; `None` if it cannot be shown.
     pub cost: Option<u32>,

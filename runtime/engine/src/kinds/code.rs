@@ -60,7 +60,7 @@ pub(super) fn ranks(rules: &RuleSet, page: &Page<'_>) -> Vec<Rank> {
 }
 
 /// A line without the number and tab that a numbered read puts before it.
-fn unnumbered(line: &[u8]) -> &[u8] {
+pub(super) fn unnumbered(line: &[u8]) -> &[u8] {
     let number = line.trim_ascii_start();
     let digits = number.iter().take_while(|it| it.is_ascii_digit()).count();
     number[digits..].strip_prefix(b"\t").filter(|_| digits > 0).unwrap_or(line)

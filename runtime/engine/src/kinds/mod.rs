@@ -3,6 +3,7 @@
 //! Each kind puts its lines in a strict order, and the result is the longest start of it that fits.
 
 pub(crate) mod code;
+pub(crate) mod code_answer;
 pub(crate) mod diff;
 mod listing;
 mod prose;

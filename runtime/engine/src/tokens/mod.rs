@@ -50,7 +50,8 @@ pub(crate) fn count_up_to(text: &[u8], limit: usize) -> usize {
     count
 }
 
-fn rank(token: &[u8]) -> Option<u32> {
+/// The place of a token in the vocabulary, which is roughly in order of frequency.
+pub(crate) fn rank(token: &[u8]) -> Option<u32> {
     let (mut index, tag) = slot::locate(token);
     loop {
         let bits = u64::from_le_bytes(SLOTS.as_chunks().0[index]);

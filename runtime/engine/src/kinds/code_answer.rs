@@ -1,0 +1,54 @@
+//! The lines of source that a query is about.
+
+use squeeze_ruleset::RuleSet;
+
+use super::code::unnumbered;
+use crate::fit::{gaps::close_cheap_gaps, items, marker_cost};
+use crate::plan::Plan;
+use crate::read::Page;
+use crate::recall::Recall;
+use crate::render::{Rendered, render};
+use crate::search::{Query, Source, Terms, select};
+use crate::tokens::count_tokens;
+
+/// A file with fewer definitions is settings, data or prose.
+const MIN_DEFINITIONS: usize = 2;
+
+/// Answers `query`, unless `page` is not source, or has nothing to do with it.
+pub(crate) fn answer(
+    rules: &RuleSet,
+    page: &Page<'_>,
+    plan: &Plan,
+    query: &str,
+    recall: &Recall<'_>,
+) -> Option<Rendered> {
+    let lines = page.lines.iter().flat_map(|it| [unnumbered(page.text_of(it)), b"\n"]);
+    let text = lines.collect::<Vec<_>>().concat();
+    let text = String::from_utf8_lossy(&text);
+    let source = Source::new(rules, &plan.file, &text, None);
+    let (query, terms) = (Query::new(rules, query), &mut Terms::default());
+    if source.definitions.len() <= MIN_DEFINITIONS || !source.bears_on(&query, terms) {
+        return None;
+    }
+    let mut values = source.odds(rules, &source.features(&query, terms));
+    if plan.answers_only {
+        source.keep_best_units(&mut values);
+    }
+    let total: f32 = values.iter().sum();
+    values.iter_mut().for_each(|value| *value /= total.max(f32::MIN_POSITIVE));
+
+    let finish = |mut shown: Vec<bool>| {
+        source.add_signatures(&mut shown);
+        shown.iter_mut().zip(&page.lines).for_each(|(shown, line)| *shown &= !line.is_stub);
+        close_cheap_gaps(page, &mut shown, 0);
+        let rendered = render(page, &shown, recall);
+        let tokens = count_tokens(&rendered.text);
+        (rendered, tokens)
+    };
+    let (budget, marker) = (plan.budget?, marker_cost(page));
+    let (all, tokens) = finish(values.iter().map(|&it| it > 0.0).collect());
+    match tokens <= budget {
+        true => Some(all),
+        false => select(&items(page, &values, marker), marker, budget, finish),
+    }
+}

@@ -1,0 +1,177 @@
+//! How well each definition of a file fits a query.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::comments::Content;
+use super::features::{Features, place_scores, relative};
+use super::lines::Match;
+use super::query::Mention;
+use super::terms::Term;
+
+/// BM25's saturation, and how much it corrects for length.
+const SATURATION: f32 = 1.2;
+const LENGTH_CORRECTION: f32 = 0.6;
+/// What a frame counts beside the next one further in, among a file's frames.
+const OUTER_FRAME: f32 = 0.6;
+/// A name of more definitions than this says nothing about which of them is called.
+const MAX_NAMESAKES: usize = 16;
+
+impl Match<'_> {
+    /// The features of each definition, by its own lines.
+    pub(super) fn of_definitions(&self) -> Features {
+        let (definitions, parents) = (&self.source.definitions, &self.source.parents);
+        let all = || 0..definitions.len();
+        let mut namesakes = FxHashMap::<&str, Vec<usize>>::default();
+        all().for_each(|at| namesakes.entry(&definitions[at].name).or_default().push(at));
+        let alike = |at: usize| namesakes[&*definitions[at].name].len() as f32;
+
+        let bodies = Bodies::of(self);
+        let words = bodies.scores(self, Mention::weight);
+        let prose = bodies.scores(self, |it| it.weight() * f32::from(it.in_prose));
+        let named = |worth: fn(&Mention) -> f32| -> Vec<f32> {
+            let mention = |at: usize| self.query.names.get(&definitions[at].name);
+            all().map(|at| mention(at).map_or(0.0, worth) / alike(at).sqrt()).collect()
+        };
+        let mentioned = named(Mention::certainty);
+        let in_title = named(|it| it.certainty() * f32::from(it.in_title));
+        let by_name = |worth: fn(&Mention) -> f32| -> Vec<f32> {
+            let of_term =
+                |term: &Term| self.query.terms.get(term).map_or(0.0, worth) * bodies.rarity(*term);
+            self.names.iter().map(|terms| terms.iter().map(of_term).sum()).collect()
+        };
+        let covered = |worth| -> Vec<f32> {
+            let whole = self.names.iter().map(|it| it.iter().map(|&it| bodies.rarity(it)));
+            by_name(worth)
+                .iter()
+                .zip(whole)
+                .map(|(part, it)| part / (1.0 + it.sum::<f32>()))
+                .collect()
+        };
+        let names = [
+            ("named", mentioned.clone()),
+            ("named in title", in_title.clone()),
+            ("name words", relative(by_name(Mention::weight))),
+            ("name covered", covered(|_| 1.0)),
+            ("name covered by title", covered(|it| f32::from(it.in_title))),
+        ];
+
+        let mut features = Features::default();
+        let around =
+            |values: &[f32], at: usize| values[parents[at]].max(values[parents[parents[at]]]);
+        features.add(
+            "named with parent",
+            all().map(|at| around(&mentioned, at) * mentioned[at].ceil()),
+        );
+        features.add("named in prose", named(|it| f32::from(it.in_prose && it.is_code)));
+        for (name, values) in names {
+            features.add(format!("parent {name}"), all().map(|at| around(&values, at)));
+            features.add(name, values);
+        }
+        let frames = self.frames(&namesakes);
+        let seed =
+            |at: usize| (words[at].powi(2) + mentioned[at]) / 2.0 + in_title[at] + frames[at];
+        let [callee, caller] = self.calls(&namesakes, seed);
+        features.add("called by a match", callee);
+        features.add("calls a match", caller);
+        features.add("frame", frames);
+        features.add("place by words", place_scores(&words));
+        features.add("words", words);
+        features.add("prose words", prose);
+
+        let holders: FxHashSet<usize> = parents.iter().copied().collect();
+        features.add("size", bodies.code_lines.iter().map(|it| it.ln_1p()));
+        features.add("holds definitions", all().map(|at| f32::from(holders.contains(&at))));
+        features.add("top level", all().map(|at| f32::from(at == 0)));
+        features.add("private", definitions.iter().map(|it| f32::from(it.name.starts_with('_'))));
+        features.add("namesakes", all().map(|at| alike(at).ln()));
+        features
+    }
+
+    /// Per definition, how far in it is among the frames of a trace that lie in this file.
+    fn frames(&self, namesakes: &FxHashMap<&str, Vec<usize>>) -> Vec<f32> {
+        let mut frames: Vec<_> = self.locations().filter(|it| it.depth.is_some()).collect();
+        frames.sort_by_key(|it| it.depth);
+        let mut values = vec![0.0_f32; self.source.definitions.len()];
+        for (frame, place) in frames.into_iter().zip(0..) {
+            // The trace may be of another version, so the name counts before the line.
+            let distance = |&&at: &&usize| {
+                let lines = &self.source.definitions[at].lines;
+                frame.line.abs_diff(frame.line.clamp(lines.start, lines.end))
+            };
+            let named = frame.function.as_deref().and_then(|it| namesakes.get(it));
+            let at_line = || self.source.owners.get(frame.line.wrapping_sub(1));
+            if let Some(&at) = named.map_or_else(at_line, |it| it.iter().min_by_key(distance)) {
+                values[at] = values[at].max(OUTER_FRAME.powi(place));
+            }
+        }
+        values
+    }
+
+    /// Per definition, the best `seed` among those that use it, and among those that it uses.
+    fn calls(
+        &self,
+        namesakes: &FxHashMap<&str, Vec<usize>>,
+        seed: impl Fn(usize) -> f32,
+    ) -> [Vec<f32>; 2] {
+        let mut callee = vec![0.0_f32; self.source.definitions.len()];
+        let mut caller = callee.clone();
+        for (at, &user) in self.source.owners.iter().enumerate().filter(|it| *it.1 > 0) {
+            let is_use = self.source.contents[at] == Content::Code
+                && self.source.definitions[user].lines.start != at;
+            let used = self.lines[at].identifiers.iter().filter_map(|it| namesakes.get(it));
+            for targets in used.filter(|it| is_use && it.len() <= MAX_NAMESAKES) {
+                for &target in targets.iter().filter(|&&it| it != user) {
+                    callee[target] = callee[target].max(seed(user) / targets.len() as f32);
+                    caller[user] = caller[user].max(seed(target) / targets.len() as f32);
+                }
+            }
+        }
+        [callee, caller]
+    }
+}
+
+/// The definitions of a file as documents.
+struct Bodies {
+    /// Per definition, how often it has each term of the query.
+    counts: Vec<FxHashMap<Term, f32>>,
+    lengths: Vec<f32>,
+    code_lines: Vec<f32>,
+    /// Per term of the query, how many definitions have it.
+    holders: FxHashMap<Term, f32>,
+}
+
+impl Bodies {
+    fn of(found: &Match<'_>) -> Self {
+        let len = found.source.definitions.len();
+        let mut counts = vec![FxHashMap::<Term, f32>::default(); len];
+        let (mut lengths, mut code_lines) = (vec![0.0; len], vec![0.0; len]);
+        for (at, (line, &owner)) in found.lines.iter().zip(&found.source.owners).enumerate() {
+            line.terms.iter().for_each(|&term| *counts[owner].entry(term).or_default() += 1.0);
+            lengths[owner] += line.length as f32;
+            code_lines[owner] += f32::from(found.source.contents[at] == Content::Code);
+        }
+        let mut holders = FxHashMap::<Term, f32>::default();
+        counts.iter().flatten().for_each(|(&term, _)| *holders.entry(term).or_default() += 1.0);
+        Self { counts, lengths, code_lines, holders }
+    }
+
+    /// The inverse document frequency of a term, or a usual one for a term that the query lacks.
+    fn rarity(&self, term: Term) -> f32 {
+        let of =
+            |holders: &f32| ((self.counts.len() as f32 + 2.5 - holders) / (holders + 0.5)).ln_1p();
+        self.holders.get(&term).map_or(2.0, of)
+    }
+
+    fn scores(&self, found: &Match<'_>, worth: fn(&Mention) -> f32) -> Vec<f32> {
+        let mean = (self.lengths.iter().sum::<f32>() / self.lengths.len() as f32).max(1.0);
+        let score = |(counts, length): (&FxHashMap<Term, f32>, &f32)| {
+            let damping =
+                SATURATION * (1.0 - LENGTH_CORRECTION + LENGTH_CORRECTION * length / mean);
+            let of_term = |(term, count): (&Term, &f32)| {
+                worth(&found.query.terms[term]) * self.rarity(*term) * count / (count + damping)
+            };
+            counts.iter().map(of_term).sum()
+        };
+        relative(self.counts.iter().zip(&self.lengths).map(score).collect())
+    }
+}

@@ -1,0 +1,193 @@
+//! How well each line of a file fits a query.
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use squeeze_ruleset::RuleSet;
+
+use super::comments::Content;
+use super::features::{Features, relative, spread};
+use super::locations::Location;
+use super::query::{Mention, Query};
+use super::source::{Source, indentation};
+use super::terms::{Term, Terms, identifiers, phrase};
+
+/// How much of a match reaches the next line: for a few lines around it, and for a few dozen.
+const NEAR: f32 = 0.7;
+const AROUND: f32 = 0.93;
+/// What a match counts in a documentation string, which repeats its subject many times.
+const IN_TEXT: f32 = 0.4;
+/// A cited line may be this far off, since the query may be of another version.
+const DRIFT: f32 = 25.0;
+/// The most of a query's locations that count in one file.
+const MAX_LOCATIONS: usize = 64;
+/// A file has an answer if it has this share of the weight of the words in a query's first line,
+/// or in all of it.
+const LEAST_COVERAGE: f32 = 0.3;
+
+/// What one line has of a query.
+pub(super) struct LineMatch<'a> {
+    pub identifiers: Vec<&'a str>,
+    /// The query's terms, as often as it has them.
+    pub terms: Vec<Term>,
+    /// How many terms it has in all.
+    pub length: usize,
+}
+
+/// A file beside a query.
+pub(super) struct Match<'a> {
+    pub source: &'a Source<'a>,
+    pub query: &'a Query,
+    pub lines: Vec<LineMatch<'a>>,
+    /// Per definition, the terms of its name.
+    pub names: Vec<Vec<Term>>,
+}
+
+impl Source<'_> {
+    /// The features of each line, whose weights are the rules' group `lines`.
+    pub fn features(&self, query: &Query, terms: &mut Terms) -> Features {
+        let found = Match::new(self, query, terms);
+        let mut features = Features::default();
+        for (name, values) in found.of_definitions().columns {
+            features.add(name, self.owners.iter().map(|&owner| values[owner]));
+        }
+        found.add_matches(&mut features);
+        found.add_shapes(&mut features);
+        features
+    }
+
+    /// The odds that each line is what the query is about; 0 for a blank one.
+    pub fn odds(&self, rules: &RuleSet, features: &Features) -> Vec<f32> {
+        let odds = features.odds(rules, "lines").into_iter().enumerate();
+        odds.map(|(at, odds)| if self.is_blank(at) { 0.0 } else { odds }).collect()
+    }
+
+    /// Whether the file has enough of the query for its best lines to be an answer.
+    pub fn bears_on(&self, query: &Query, terms: &mut Terms) -> bool {
+        let present: FxHashSet<Term> = self.lines.iter().flat_map(|it| terms.in_text(it)).collect();
+        query.is_covered_by(|term| present.contains(&term))
+            || query.locations.iter().any(|it| it.likeness(self.path) > 0)
+    }
+}
+
+impl Query {
+    /// Whether a text that `has` some terms has enough of the query to hold an answer.
+    pub fn is_covered_by(&self, has: impl Fn(Term) -> bool) -> bool {
+        [true, false].into_iter().any(|only_title| {
+            let terms = self.terms.iter().filter(|it| it.1.in_title || !only_title);
+            let weight = |it: (&Term, &Mention)| it.1.weight() * it.1.rarity;
+            let present: f32 = terms.clone().filter(|it| has(*it.0)).map(weight).sum();
+            present > LEAST_COVERAGE * terms.map(weight).sum::<f32>()
+        })
+    }
+}
+
+impl<'a> Match<'a> {
+    fn new(source: &'a Source<'a>, query: &'a Query, known: &mut Terms) -> Self {
+        let names = source.definitions.iter().map(|it| known.in_text(&it.name)).collect();
+        let lines = source.lines.iter().map(|line| {
+            let identifiers: Vec<&str> = identifiers(line).map(|it| it.1).collect();
+            let (mut terms, mut length) = (Vec::new(), 0);
+            for identifier in &identifiers {
+                let all = known.of(identifier);
+                terms.extend(all.iter().filter(|it| query.terms.contains_key(it)));
+                length += all.len();
+            }
+            LineMatch { identifiers, terms, length }
+        });
+        Self { source, query, lines: lines.collect(), names }
+    }
+
+    /// The query's locations in this file.
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        let locations = self.query.locations.iter();
+        locations.filter(|it| it.likeness(self.source.path) > 0).take(MAX_LOCATIONS)
+    }
+
+    /// Per line, the worth of each distinct key that it has, given how many lines have that key.
+    fn sums<K: Copy + Ord + Hash>(
+        &self,
+        keys: impl Fn(&LineMatch<'a>) -> Vec<(K, f32)>,
+        by_holders: impl Fn(f32) -> f32,
+    ) -> Vec<f32> {
+        let mut keys: Vec<_> = self.lines.iter().map(keys).collect();
+        let mut holders = FxHashMap::<K, f32>::default();
+        for keys in &mut keys {
+            keys.sort_unstable_by_key(|it| it.0);
+            keys.dedup_by_key(|it| it.0);
+            keys.iter().for_each(|it| *holders.entry(it.0).or_default() += 1.0);
+        }
+        let sum = |(keys, &content): (&Vec<(K, f32)>, &Content)| {
+            let sum: f32 = keys.iter().map(|it| it.1 * by_holders(holders[&it.0])).sum();
+            if content == Content::Text { IN_TEXT * sum } else { sum }
+        };
+        keys.iter().zip(&self.source.contents).map(sum).collect()
+    }
+
+    fn add_matches(&self, features: &mut Features) {
+        let Query { terms, names, phrases, .. } = self.query;
+        let by_terms = |worth: fn(&Mention) -> f32| {
+            self.sums(
+                |line| line.terms.iter().map(|term| (*term, worth(&terms[term]))).collect(),
+                |holders| (self.lines.len() as f32 / (4.0 * holders)).ln_1p(),
+            )
+        };
+        let as_code =
+            |name: &&'a str| names.get(*name).filter(|it| it.is_code).map(|it| (*name, it.rarity));
+        let by_names = self.sums(
+            |line| line.identifiers.iter().filter_map(as_code).collect(),
+            |holders| 1.0 / holders.sqrt(),
+        );
+        let by_phrases = |len: usize, worth: fn(&Mention) -> f32| {
+            let quoted = |run: &[&str]| {
+                let key = Some(phrase(run)).filter(|it| phrases.contains(it))?;
+                Some((key, run.iter().map(|it| names.get(*it).map_or(0.5, worth)).product()))
+            };
+            let keys = |line: &LineMatch<'a>| match line.terms.is_empty() {
+                true => Vec::new(),
+                false => line.identifiers.windows(len).filter_map(quoted).collect(),
+            };
+            self.sums(keys, f32::recip)
+        };
+        for (name, values) in [
+            ("terms", by_terms(Mention::weight)),
+            ("title terms", by_terms(|it| it.rarity * f32::from(it.in_title))),
+            ("names", by_names),
+            ("pairs", by_phrases(2, |it| it.rarity)),
+        ] {
+            let near = relative(spread(&values, NEAR));
+            features.add(format!("{name} near"), near.into_iter().map(f32::sqrt));
+            features.add(format!("{name} around"), relative(spread(&values, AROUND)));
+            features.add(name, relative(values).into_iter().map(f32::sqrt));
+        }
+        let quotes: Vec<f32> =
+            by_phrases(3, |_| 1.0).iter().map(|it| (it / 4.0).min(1.0)).collect();
+        features.add("quoted near", spread(&quotes, NEAR).iter().map(|it| it.min(1.0)));
+        features.add("quoted", quotes);
+
+        let cited: Vec<usize> = self.locations().map(|it| it.line).collect();
+        let closeness = |number: usize| {
+            let distance = cited.iter().map(|it| it.abs_diff(number)).min();
+            distance.map_or(0.0, |it| (-(it as f32 / DRIFT).min(20.0)).exp())
+        };
+        features.add("cited", (1..=self.lines.len()).map(closeness));
+    }
+
+    fn add_shapes(&self, features: &mut Features) {
+        let Source { lines, contents, owners, definitions, .. } = self.source;
+        let mut add = |name, value: &dyn Fn(usize) -> f32| {
+            features.add(name, (0..lines.len()).map(value));
+        };
+        let first = |at: usize| definitions[owners[at]].lines.start;
+        add("comment", &|at| f32::from(contents[at] == Content::Comment));
+        add("text", &|at| f32::from(contents[at] == Content::Text));
+        add("signature", &|at| f32::from(owners[at] > 0 && at == first(at)));
+        add("call", &|at| f32::from(contents[at] == Content::Code && lines[at].contains('(')));
+        add("wordless", &|at| f32::from(self.lines[at].identifiers.is_empty()));
+        add("length", &|at| (lines[at].trim().len().min(120) as f32 / 4.0).ln_1p());
+        add("depth", &|at| {
+            let depth = indentation(lines[at]).saturating_sub(indentation(lines[first(at)]));
+            depth.min(16) as f32 / 16.0
+        });
+    }
+}
