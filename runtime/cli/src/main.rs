@@ -11,6 +11,7 @@ mod input;
 mod load;
 mod mcp;
 mod preview;
+mod root;
 mod setup;
 mod tables;
 mod transcripts;

@@ -1,0 +1,69 @@
+//! The ignore files in force in a folder.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::{MAX_FILE_SIZE, names, text};
+
+const GIT_FILE: &str = ".gitignore";
+const OWN_FILE: &str = ".squeezeignore";
+
+/// Ignore files, the outermost first. squeeze's own outrank all of git's.
+#[derive(Clone, Default)]
+pub struct Ignores {
+    git: Vec<Arc<Gitignore>>,
+    own: Vec<Arc<Gitignore>>,
+}
+
+impl Ignores {
+    /// Those that reach into `root` from the checkout around it, if there is one.
+    pub fn above(root: &Path) -> Result<Self> {
+        let mut ignores = Self::default();
+        let Some(top) = root.ancestors().find(|it| names::is_checkout(it)) else {
+            return Ok(ignores);
+        };
+        ignores.git.push(Arc::new(GitignoreBuilder::new(top).build_global().0));
+        ignores.git.extend(read(top, ".git/info/exclude")?);
+        let above = root.ancestors().skip(1).take_while(|it| it.starts_with(top));
+        for folder in Vec::from_iter(above).into_iter().rev() {
+            ignores = ignores.within(folder)?;
+        }
+        Ok(ignores)
+    }
+
+    pub fn is_ignore_file(path: &Path) -> bool {
+        path.file_name().is_some_and(|name| name == GIT_FILE || name == OWN_FILE)
+    }
+
+    /// These and `folder`'s own. One that cannot be read is an error: it may hide something.
+    pub fn within(&self, folder: &Path) -> Result<Self> {
+        let mut ignores = self.clone();
+        ignores.git.extend(read(folder, GIT_FILE)?);
+        ignores.own.extend(read(folder, OWN_FILE)?);
+        Ok(ignores)
+    }
+
+    pub fn has(&self, path: &Path, is_folder: bool) -> bool {
+        let files = self.git.iter().chain(&self.own).rev();
+        let verdict = files.map(|it| it.matched(path, is_folder)).find(|it| !it.is_none());
+        verdict.is_some_and(|it| it.is_ignore())
+    }
+}
+
+fn read(folder: &Path, name: &str) -> Result<Option<Arc<Gitignore>>> {
+    let path = folder.join(name);
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let failure = || format!("cannot use {}", path.display());
+    let text = text::bytes(&path, MAX_FILE_SIZE).and_then(|it| text::decoded(&it));
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in text.with_context(failure)?.lines() {
+        // As in git, a line that is no pattern matches nothing.
+        let _ = builder.add_line(None, line);
+    }
+    Ok(Some(Arc::new(builder.build().with_context(failure)?)))
+}

@@ -1,0 +1,142 @@
+//! A folder of files, and which of them may be read.
+
+mod ignores;
+mod names;
+mod skipped;
+pub(crate) mod text;
+pub(crate) mod walk;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use squeeze_ruleset::RuleSet;
+
+use ignores::Ignores;
+pub use names::{Role, is_checkout};
+pub use skipped::{Reason, Skipped};
+
+/// The most files under a root, apart from ignored ones.
+pub const MAX_FILES: usize = 100_000;
+/// The most bytes of a file that is indexed.
+pub const MAX_FILE_SIZE: u64 = 2 << 20;
+/// The most bytes of a file that is read by its path.
+const MAX_READ_SIZE: u64 = 64 << 20;
+
+/// Why a file, or all under a folder, is never read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Barrier {
+    VersionControl,
+    State,
+    Ignored,
+    Secret,
+}
+
+impl Barrier {
+    fn cause(self) -> &'static str {
+        match self {
+            Self::VersionControl => "it belongs to version control",
+            Self::State => "it is squeeze's own state",
+            Self::Ignored => "it is ignored, by .gitignore or .squeezeignore",
+            Self::Secret => "files of that name hold secrets",
+        }
+    }
+
+    fn of_name(path: &Path, is_folder: bool) -> Option<Self> {
+        let secret = || names::is_secret(path, is_folder).then_some(Self::Secret);
+        names::is_version_control(path).then_some(Self::VersionControl).or_else(secret)
+    }
+}
+
+/// The files under a root.
+pub struct Tree {
+    root: PathBuf,
+    state_folders: Vec<PathBuf>,
+}
+
+impl Tree {
+    /// The tree under `root`, without squeeze's own `state_folders`, which need not exist.
+    pub fn new(root: &Path, state_folders: &[PathBuf]) -> Result<Self> {
+        let failure = || format!("cannot open {}", root.display());
+        let root = root.canonicalize().with_context(failure)?;
+        ensure!(root.is_dir(), "{}: it is not a folder", failure());
+        if let Some(barrier) = root.ancestors().find_map(|it| Barrier::of_name(it, true)) {
+            bail!("{}: {}", failure(), barrier.cause());
+        }
+        Ok(Self {
+            root,
+            state_folders: state_folders.iter().filter_map(|it| resolve(it)).collect(),
+        })
+    }
+
+    /// Its folder, with links resolved.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(crate) fn state_folders(&self) -> &[PathBuf] {
+        &self.state_folders
+    }
+
+    /// The decoded, masked text of the file at `path`, which is absolute or starts at the root.
+    ///
+    /// Fails with the cause if the file is outside the tree, secret, ignored or not text.
+    pub fn read(&self, path: &Path, rules: &RuleSet) -> Result<String> {
+        let read = || match text::bytes(&self.admit(path)?, MAX_READ_SIZE) {
+            Err(Reason::Large) => bail!("it is over {} MiB", MAX_READ_SIZE >> 20),
+            bytes => Ok(squeeze_engine::mask(rules, &text::decoded(&bytes?)?)),
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// The path of `path` from the root, as the index has it. Fails as [`Tree::read`] does.
+    pub fn name_of(&self, path: &Path) -> Result<String> {
+        let full = self.admit(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let parts = full.strip_prefix(&self.root)?.iter().map(|it| it.to_string_lossy());
+        Ok(Vec::from_iter(parts).join("/"))
+    }
+
+    /// Resolves `path`, and puts each step from the root to the same test as a walk does.
+    fn admit(&self, path: &Path) -> Result<PathBuf> {
+        let given = self.root.join(path);
+        // This comes before any other error, which would tell what exists out there.
+        let inside = resolve(&given).filter(|it| it.starts_with(&self.root));
+        let outside = || format!("it leads outside {}", self.root.display());
+        inside.with_context(outside)?;
+        ensure!(!names::is_secret(&given, given.is_dir()), Barrier::Secret.cause());
+        let target = given.canonicalize()?;
+        let (mut at, mut ignores) = (self.root.clone(), Ignores::above(&self.root)?);
+        for part in target.strip_prefix(&self.root).ok().with_context(outside)? {
+            ignores = ignores.within(&at)?;
+            at.push(part);
+            if let Some(barrier) = self.barrier(&ignores, &at, at.is_dir()) {
+                bail!(barrier.cause());
+            }
+        }
+        Ok(target)
+    }
+
+    fn barrier(&self, ignores: &Ignores, path: &Path, is_folder: bool) -> Option<Barrier> {
+        if ignores.has(path, is_folder) {
+            Some(Barrier::Ignored)
+        } else if is_folder && self.state_folders.iter().any(|it| it == path) {
+            Some(Barrier::State)
+        } else {
+            Barrier::of_name(path, is_folder)
+        }
+    }
+}
+
+/// `path` with links resolved, as far as it exists.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let (start, mut resolved) =
+        path.ancestors().find_map(|it| Some((it, it.canonicalize().ok()?)))?;
+    for part in path.strip_prefix(start).ok()? {
+        if part == ".." {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    Some(resolved)
+}

@@ -1,0 +1,46 @@
+//! From a file to its text.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::Reason;
+
+/// A file is minified if it has more bytes than the first, in lines that average over the second.
+const MINIFIED_SIZE: usize = 4096;
+const MINIFIED_LINE: usize = 1000;
+
+/// The content of a plain file of at most `limit` bytes.
+pub fn bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Reason> {
+    let metadata = path.metadata().map_err(|_| Reason::Unreadable)?;
+    // Opening a FIFO would wait for its writer.
+    if !metadata.is_file() {
+        return Err(Reason::Special);
+    }
+    let mut bytes = Vec::new();
+    if metadata.len() <= limit {
+        bytes.reserve(metadata.len() as usize + 1);
+        let read = File::open(path).and_then(|it| it.take(limit + 1).read_to_end(&mut bytes));
+        read.map_err(|_| Reason::Unreadable)?;
+    }
+    if metadata.len().max(bytes.len() as u64) > limit { Err(Reason::Large) } else { Ok(bytes) }
+}
+
+/// The text of `bytes`, without a byte order mark. What is not UTF-8 is taken for Latin-1.
+pub fn decoded(bytes: &[u8]) -> Result<String, Reason> {
+    let mut utf8 = Vec::with_capacity(bytes.len());
+    squeeze_engine::decode(bytes).read_to_end(&mut utf8).map_err(|_| Reason::Binary)?;
+    if memchr::memchr(0, &utf8).is_some() {
+        return Err(Reason::Binary);
+    }
+    let mut text = String::with_capacity(utf8.len());
+    for chunk in utf8.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&utf8).utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    Ok(text)
+}
+
+pub fn is_minified(text: &str) -> bool {
+    text.len() > MINIFIED_SIZE && text.len() / text.lines().count() > MINIFIED_LINE
+}
