@@ -53,11 +53,16 @@ pub fn expand(
     if Id::of(&hasher) != *id {
         return Err(Error::Stored(io::Error::other("its content has changed")));
     }
+    select(open()?, selection, out)
+}
+
+/// Writes part of `text`.
+pub fn select(text: impl Read, selection: &Selection, out: &mut dyn Write) -> Result<(), Error> {
     match selection {
-        Selection { bytes: Some(range), .. } => select_bytes(decode(open()?), range, out),
-        Selection { pointer: Some(pointer), .. } => select_json(decode(open()?), pointer, out),
-        Selection { lines: None, grep: None, .. } => copy(open()?, out, Error::Stored).map(drop),
-        _ => select_lines(decode(open()?), selection, out),
+        Selection { bytes: Some(range), .. } => select_bytes(decode(text), range, out),
+        Selection { pointer: Some(pointer), .. } => select_json(decode(text), pointer, out),
+        Selection { lines: None, grep: None, .. } => copy(text, out, Error::Stored).map(drop),
+        _ => select_lines(decode(text), selection, out),
     }
 }
 

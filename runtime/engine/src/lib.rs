@@ -49,7 +49,7 @@ pub use command::{only_reads_files, unknown_program};
 pub use decode::decode;
 pub use engine::{Engine, Report, TokenCount};
 pub use error::Error;
-pub use expand::{Selection, expand};
+pub use expand::{Selection, expand, select};
 pub use explain::{Decision, Explanation};
 pub use mask::{Masked, mask};
 pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Options};

@@ -9,7 +9,7 @@ use crate::mcp::Server;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  claude mcp add squeeze -- squeeze mcp")]
 pub struct Mcp {
-    /// The project whose settings and rules apply
+    /// The project whose files the tools read, and whose settings and rules apply
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
 }

@@ -79,7 +79,7 @@ impl Setup {
         if self.asks() && !wants.unallowed.is_empty() {
             let who = names(&wants.unallowed);
             extras.allow_rule = ask(&format!(
-                "`squeeze expand` prints what squeeze left out. Let {who} run it unasked?"
+                "`squeeze expand` prints what squeeze left out, and the project's files. Let {who} run it unasked?"
             ))?;
             wants = Wants::of(&mut clients, record, extras)?;
             plan = Plan::new(record, &clients, &wants)?;

@@ -1,20 +1,28 @@
 //! The `compact` tool.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use rmcp::model::JsonObject;
 use serde::Deserialize;
-use squeeze_engine::{Budget, Engine, Id, Options, Route, Selection, expand};
+use squeeze_engine::{Budget, DEFAULT_BUDGET, Engine, Id, Options, Route, Selection, expand};
 use squeeze_model::Model;
 use squeeze_stats::{Size, Source};
 
 use super::{Server, Tool, arguments};
 use crate::commands::expand::record;
-use crate::home;
+use crate::{home, root};
 
 pub(super) const TOOL: Tool = Tool {
     name: "compact",
-    about: "Shrink text or a marker's id to a token budget, or to the lines that answer query.",
-    arguments: &[("text", "string"), ("id", "string"), ("query", "string"), ("budget", "integer")],
+    about: "Shrink text, a file's path or a marker's id to a token budget, or to the lines that answer query.",
+    arguments: &[
+        ("text", "string"),
+        ("path", "string"),
+        ("id", "string"),
+        ("query", "string"),
+        ("budget", "integer"),
+    ],
     call,
 };
 
@@ -22,25 +30,31 @@ pub(super) const TOOL: Tool = Tool {
 #[serde(deny_unknown_fields)]
 struct Arguments {
     text: Option<String>,
+    path: Option<PathBuf>,
     id: Option<String>,
     query: Option<String>,
     budget: Option<usize>,
 }
 
 fn call(server: &Server, given: JsonObject) -> Result<String> {
-    let Arguments { text, id, query, budget } = arguments(given)?;
+    let Arguments { text, path, id, query, budget } = arguments(given)?;
     let (config, rules) = squeeze_settings::load(Some(&server.root))?;
     let (settings, mut input) = (config.settings, Vec::new());
     let store = settings.store();
     let id: Option<Id> = id.map(|it| it.parse()).transpose()?;
-    match (text, &id) {
-        (Some(text), None) => input = text.into_bytes(),
-        (None, Some(id)) => expand(&store, id, &Selection::default(), &mut input)?,
-        _ => bail!("give either text or id"),
+    match (text, &path, &id) {
+        (Some(text), None, None) => input = text.into_bytes(),
+        (None, Some(path), None) => input = root::tree(&server.root)?.read(path, &rules)?.into(),
+        (None, None, Some(id)) => expand(&store, id, &Selection::default(), &mut input)?,
+        _ => bail!("give either text, path or id"),
     }
     let route = Route::Tool(super::expand::TOOL.name.to_owned());
     let mut options = settings.options(Options { query, route, ..Options::default() });
     options.budget = budget.map_or(options.budget, Budget::Tokens);
+    // Source has no default budget, and a whole file may be more than a client takes.
+    if path.is_some() && options.query.is_none() && options.budget == Budget::ByKind {
+        options.budget = Budget::Tokens(options.log_budget.unwrap_or(DEFAULT_BUDGET));
+    }
 
     let model = Model::new(&settings, home::state().as_deref())?;
     let (engine, picker) = (Engine::new(&rules, &store), model.as_ref().map(|it| it.picker(None)));

@@ -1,8 +1,9 @@
 //! The `expand` tool.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, bail};
 use rmcp::model::JsonObject;
 use serde::Deserialize;
 use squeeze_engine::Selection;
@@ -11,13 +12,14 @@ use squeeze_stats::{Size, Source};
 use super::page::Original;
 use super::{Server, Tool, arguments};
 use crate::commands::expand::record;
-use crate::home;
+use crate::{home, root};
 
 pub(super) const TOOL: Tool = Tool {
     name: "expand",
-    about: "Get what a [squeeze] marker left out, by id. Ranges are A-B.",
+    about: "Get what a [squeeze] marker left out, by id, or a file by path. Ranges are A-B.",
     arguments: &[
         ("id", "string"),
+        ("path", "string"),
         ("lines", "string"),
         ("bytes", "string"),
         ("grep", "string"),
@@ -29,20 +31,29 @@ pub(super) const TOOL: Tool = Tool {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Arguments {
-    id: String,
+    id: Option<String>,
+    path: Option<PathBuf>,
     lines: Option<String>,
     bytes: Option<String>,
     grep: Option<String>,
     pointer: Option<String>,
 }
 
-fn call(_: &Server, given: JsonObject) -> Result<String> {
-    let Arguments { id, lines, bytes, grep, pointer } = arguments(given)?;
+fn call(server: &Server, given: JsonObject) -> Result<String> {
+    let Arguments { id, path, lines, bytes, grep, pointer } = arguments(given)?;
     // A marker quotes the empty pointer for a shell.
     let pointer = pointer.map(|it| it.replace("''", ""));
     let selection = Selection { lines: range(lines)?, bytes: range(bytes)?, grep, pointer };
-    let id = id.parse()?;
-    let page = Original(&home::store(), &id).page(&selection)?;
+    let id = match (id, path) {
+        (Some(id), None) => id.parse()?,
+        (None, Some(path)) => {
+            let (_, rules) = squeeze_settings::load(Some(&server.root))?;
+            let text = root::tree(&server.root)?.read(&path, &rules)?;
+            return Ok(Original::Text(&text).page(&selection)?);
+        }
+        _ => bail!("give either id or path"),
+    };
+    let page = Original::Stored(&home::store(), &id).page(&selection)?;
     record(Source::Mcp, id, Size::of(page.as_bytes()));
     Ok(page)
 }

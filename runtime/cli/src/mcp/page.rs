@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
-use squeeze_engine::{Error, Id, Selection, Store, expand};
+use squeeze_engine::{Error, Id, Selection, Store, expand, select};
 
 /// The most bytes of a page. The tightest cap among the agents is 30,000 characters.
 const PAGE: usize = 24_000;
@@ -31,8 +31,11 @@ impl Write for Window {
     }
 }
 
-/// An original in a store.
-pub struct Original<'a>(pub &'a dyn Store, pub &'a Id);
+/// What is paged.
+pub enum Original<'a> {
+    Stored(&'a dyn Store, &'a Id),
+    Text(&'a str),
+}
 
 impl Original<'_> {
     /// The first page of `selection`, and if there is more, a last line that says how to ask for
@@ -88,7 +91,11 @@ impl Original<'_> {
 
     fn window(&self, selection: &Selection, skip: u64) -> Result<Window, Error> {
         let mut window = Window { skip, ..Window::default() };
-        match expand(self.0, self.1, selection, &mut window) {
+        let written = match *self {
+            Self::Stored(store, id) => expand(store, id, selection, &mut window),
+            Self::Text(text) => select(text.as_bytes(), selection, &mut window),
+        };
+        match written {
             Ok(()) | Err(Error::Write(_)) => Ok(window),
             Err(error) => Err(error),
         }

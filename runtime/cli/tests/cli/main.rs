@@ -10,6 +10,7 @@ mod hook;
 mod mcp;
 mod model;
 mod options;
+mod paths;
 mod proxy;
 mod ranking;
 mod rules;

@@ -36,7 +36,7 @@ impl Client {
     }
 
     /// Everything that `expand` gives, by following the end of each page, and how many pages it took.
-    fn expand_all(&self, first: Value) -> (String, usize) {
+    pub fn expand_all(&self, first: Value) -> (String, usize) {
         let (mut calls, mut text, mut pages) = (vec![first.clone()], String::new(), 0);
         while let Some(arguments) = calls.pop() {
             let page = self.call("expand", arguments).unwrap();
