@@ -14,7 +14,8 @@ pub struct Syntax {
     pub definitions: Vec<Symbol>,
     /// Each name once, sorted by name.
     pub references: Vec<Reference>,
-    /// Modules and paths as they are written, without quotes; each once, in order.
+    /// Modules and paths as they are written, without quotes; each once, in order. A name that is
+    /// taken from a module follows it: `a.b` for `from a import b`, `a::b` for `use a::{b}`.
     pub imports: Vec<String>,
     /// How much of the file was understood.
     pub outcome: Outcome,

@@ -1,0 +1,189 @@
+//! The languages, and which of them a file is in.
+
+use std::sync::{LazyLock, OnceLock};
+
+use regex_automata::meta::Regex;
+
+use super::declaration::Declaration;
+use super::grammar::Grammar;
+use super::scan::{Scanner, compile};
+
+/// Goes up when a change to the code changes what `parse` gives.
+const VERSION: u32 = 1;
+/// How much of a file may show that it is not in the language of its extension.
+const CLAIMED_BYTES: usize = 64 << 10;
+
+struct Entry {
+    id: &'static str,
+    toml: &'static str,
+    grammar: Option<fn() -> tree_sitter::Language>,
+}
+
+macro_rules! entries {
+    ($($id:ident $(= $grammar:path)?,)*) => {
+        &[$(Entry {
+            id: stringify!($id),
+            toml: include_str!(concat!("../../languages/", stringify!($id), ".toml")),
+            grammar: entries!(@ $($grammar)?),
+        }),*]
+    };
+    (@) => { None };
+    (@ $grammar:path) => { Some(|| $grammar.into()) };
+}
+
+/// Of two that claim a file, the first gets it.
+const ENTRIES: &[Entry] = entries! {
+    bash = tree_sitter_bash::LANGUAGE,
+    c = tree_sitter_c::LANGUAGE,
+    objc = tree_sitter_objc::LANGUAGE,
+    cpp = tree_sitter_cpp::LANGUAGE,
+    csharp = tree_sitter_c_sharp::LANGUAGE,
+    elixir = tree_sitter_elixir::LANGUAGE,
+    go = tree_sitter_go::LANGUAGE,
+    java = tree_sitter_java::LANGUAGE,
+    javascript = tree_sitter_javascript::LANGUAGE,
+    kotlin = tree_sitter_kotlin_ng::LANGUAGE,
+    ocaml = tree_sitter_ocaml::LANGUAGE_OCAML,
+    ocaml_interface = tree_sitter_ocaml::LANGUAGE_OCAML_INTERFACE,
+    php = tree_sitter_php::LANGUAGE_PHP,
+    python = tree_sitter_python::LANGUAGE,
+    ruby = tree_sitter_ruby::LANGUAGE,
+    rust = tree_sitter_rust::LANGUAGE,
+    scala = tree_sitter_scala::LANGUAGE,
+    solidity = tree_sitter_solidity::LANGUAGE,
+    swift = tree_sitter_swift::LANGUAGE,
+    tsx = tree_sitter_typescript::LANGUAGE_TSX,
+    typescript = tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+    zig = tree_sitter_zig::LANGUAGE,
+    css,
+    dockerfile,
+    hcl,
+    html,
+    json,
+    makefile,
+    markdown,
+    protobuf,
+    sql,
+    toml,
+    xml,
+    yaml,
+};
+
+static LANGUAGES: LazyLock<Vec<Language>> =
+    LazyLock::new(|| ENTRIES.iter().map(Language::new).collect());
+
+/// Changes with the declarations, the grammars and the code that reads them, so that stored
+/// results of [`parse`](super::parse) can be dropped.
+pub fn fingerprint() -> u64 {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&VERSION.to_le_bytes());
+    for entry in ENTRIES {
+        hasher.update(entry.toml.as_bytes());
+        let states = entry.grammar.map_or(0, |it| it().parse_state_count() as u64);
+        hasher.update(&states.to_le_bytes());
+    }
+    let mut bytes = [0; 8];
+    hasher.finalize_xof().fill(&mut bytes);
+    u64::from_le_bytes(bytes)
+}
+
+pub enum Reader {
+    Tree(Grammar),
+    Tokens(Scanner),
+}
+
+pub struct Language {
+    entry: &'static Entry,
+    declaration: Declaration,
+    claim: OnceLock<Regex>,
+    reader: OnceLock<Reader>,
+}
+
+impl Language {
+    fn new(entry: &'static Entry) -> Self {
+        let declaration =
+            toml::from_str(entry.toml).unwrap_or_else(|error| panic!("{}: {error}", entry.id));
+        Self { entry, declaration, claim: OnceLock::new(), reader: OnceLock::new() }
+    }
+
+    /// Goes by the file's name, its extension, its name before that, and then its `#!` line.
+    pub fn of(path: &str, text: &str) -> Option<&'static Self> {
+        let file = path.rsplit(['/', '\\']).next()?;
+        let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
+        let listing = |list: fn(&Declaration) -> &[String], word: &str| {
+            let has_word = |it: &[String]| it.iter().any(|it| it.eq_ignore_ascii_case(word));
+            LANGUAGES.iter().find(|it| has_word(list(&it.declaration)))
+        };
+        let named = |name: &str| {
+            LANGUAGES.iter().find(|it| it.declaration.files.iter().any(|it| it == name))
+        };
+        named(file)
+            .or_else(|| LANGUAGES.iter().find(|it| it.claims(extension, text)))
+            .or_else(|| listing(|it| &it.extensions, extension))
+            .or_else(|| named(stem))
+            .or_else(|| listing(|it| &it.shebangs, interpreter(text)?))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.declaration.name
+    }
+
+    pub fn reader(&'static self) -> &'static Reader {
+        self.reader.get_or_init(|| match self.entry.grammar {
+            Some(grammar) => Reader::Tree(Grammar::new(grammar(), &self.lineage())),
+            None => Reader::Tokens(Scanner::new(&self.declaration)),
+        })
+    }
+
+    /// Its declaration, and then those that it extends.
+    fn lineage(&'static self) -> Vec<&'static Declaration> {
+        let base = |it: &&Self| {
+            let id = it.declaration.extends.as_ref()?;
+            Some(LANGUAGES.iter().find(|it| it.entry.id == id).expect("a declared language"))
+        };
+        std::iter::successors(Some(self), base).map(|it| &it.declaration).collect()
+    }
+
+    fn claims(&self, extension: &str, text: &str) -> bool {
+        self.declaration.claims.as_ref().is_some_and(|claim| {
+            let head = &text.as_bytes()[..text.len().min(CLAIMED_BYTES)];
+            claim.extension == extension
+                && self.claim.get_or_init(|| compile(&[&claim.pattern])).is_match(head)
+        })
+    }
+}
+
+/// The program of a `#!` line without its version: `python` for `#!/usr/bin/env -S python3.12 -u`.
+fn interpreter(text: &str) -> Option<&str> {
+    let words = text.strip_prefix("#!")?.lines().next()?.split_whitespace();
+    let program = words
+        .filter(|it| !it.starts_with('-') && !it.contains('='))
+        .filter_map(|it| it.rsplit('/').next())
+        .find(|&it| it != "env")?;
+    Some(program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn declarations_name_only_what_their_grammars_have() {
+        let mut unknown = Vec::new();
+        for language in LANGUAGES.iter() {
+            if let Reader::Tree(_) = language.reader() {
+                let own = Grammar::new(language.entry.grammar.unwrap()(), &[&language.declaration]);
+                unknown
+                    .extend(own.vocabulary.unknown.into_iter().map(|it| (language.entry.id, it)));
+            }
+        }
+        assert_eq!(unknown, []);
+    }
+
+    #[test]
+    fn no_two_languages_have_an_extension() {
+        let mut all: Vec<_> = LANGUAGES.iter().flat_map(|it| &it.declaration.extensions).collect();
+        all.sort();
+        assert_eq!(all.windows(2).find(|it| it[0] == it[1]), None);
+    }
+}

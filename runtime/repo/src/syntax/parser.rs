@@ -1,0 +1,59 @@
+//! Parsing with an allowance of work.
+//!
+//! A grammar may backtrack, or read the same text again for every token. Both are counted, so that
+//! a file is given up at the same place on every machine.
+
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
+
+/// tree-sitter reports its progress after this many steps.
+const STEPS_PER_REPORT: usize = 100;
+const STEPS_PER_BYTE: usize = 8;
+/// What the lexer is handed at a time, so that going back shows.
+const CHUNK: usize = 256;
+const READS_PER_BYTE: usize = 128;
+/// A shorter file has the allowance of one this long.
+const MIN_BYTES: usize = 32 << 10;
+/// A step in recovering from errors can take time in proportion to the file, which no count shows.
+const MAX_TIME: Duration = Duration::from_secs(10);
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+/// The tree, and whether the parse was given up. The tree is then of the text so far, if any.
+pub fn parse(language: &Language, text: &[u8]) -> (Option<Tree>, bool) {
+    let size = text.len().max(MIN_BYTES);
+    let (mut steps, mut bytes, started) = (0, 0, Instant::now());
+    let is_given_up = Cell::new(false);
+    let mut read = |at: usize, _| {
+        bytes += CHUNK;
+        if bytes > size.saturating_mul(READS_PER_BYTE) {
+            is_given_up.set(true);
+        }
+        // Seeing the end of the text, the parser makes a tree of what it has.
+        let rest = text.get(at..).filter(|_| !is_given_up.get()).unwrap_or_default();
+        &rest[..rest.len().min(CHUNK)]
+    };
+    let mut report = |_: &ParseState| {
+        steps += STEPS_PER_REPORT;
+        let is_past = |times: u32| {
+            steps > size * STEPS_PER_BYTE * times as usize || started.elapsed() > MAX_TIME * times
+        };
+        if !is_past(1) {
+            return ControlFlow::Continue(());
+        }
+        is_given_up.set(true);
+        if is_past(2) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let tree = PARSER.with_borrow_mut(|parser| {
+        // This also drops what is left of a parse that was broken off.
+        parser.set_language(language).expect("a grammar that this tree-sitter can run");
+        let options = ParseOptions::new().progress_callback(&mut report);
+        parser.parse_with_options(&mut read, None, Some(options))
+    });
+    (tree, is_given_up.get())
+}
