@@ -16,6 +16,7 @@ pub struct Declaration {
     pub claims: Option<Claim>,
 
     pub extends: Option<String>,
+    pub refuses: Vec<Refusal>,
     pub hides: Vec<String>,
     pub names: Vec<String>,
     pub parts: BTreeMap<String, String>,
@@ -38,6 +39,15 @@ pub struct Declaration {
 pub struct Claim {
     pub extension: String,
     pub pattern: String,
+}
+
+/// Text that a grammar is not safe from. A file is given up where it is found once too often.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Refusal {
+    pub pattern: String,
+    #[serde(default)]
+    pub after: usize,
 }
 
 /// What a node of a tree says. Its strings are selectors.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use regex_automata::Input;
 use regex_automata::meta::Regex;
 use rustc_hash::FxHashSet;
 use tree_sitter::{Language, Node};
@@ -59,6 +60,7 @@ pub struct Grammar {
     pub ignores: FxHashSet<&'static str>,
     pub separator: &'static str,
     pub wildcards: &'static [String],
+    refuses: Vec<(Regex, usize)>,
     hides: Option<Regex>,
     rows: Vec<Row>,
 }
@@ -68,7 +70,9 @@ impl Grammar {
     pub fn new(language: Language, lineage: &[&'static Declaration]) -> Self {
         let hides: Vec<&str> =
             lineage.iter().flat_map(|it| &it.hides).map(String::as_str).collect();
+        let refuses = lineage.iter().flat_map(|it| &it.refuses);
         let mut grammar = Self {
+            refuses: refuses.map(|it| (compile(&[&it.pattern]), it.after)).collect(),
             hides: (!hides.is_empty()).then(|| compile(&hides)),
             rows: vec![Row::default(); language.node_kind_count()],
             vocabulary: Vocabulary { language, unknown: Vec::new() },
@@ -114,12 +118,20 @@ impl Grammar {
         }
     }
 
-    /// `text` with spaces in place of what would mislead the parser.
+    /// The lines of `text` before what is refused, with spaces for what would mislead the parser.
     pub fn shown<'a>(&self, text: &'a str) -> Cow<'a, [u8]> {
-        let mut shown = Cow::from(text.as_bytes());
-        let found = self.hides.iter().flat_map(|it| it.captures_iter(text));
-        for span in found.filter_map(|it| it.get_group_by_name("hide")) {
-            shown.to_mut()[span.range()].fill(b' ');
+        let refused = self.refuses.iter().filter_map(|(it, after)| it.find_iter(text).nth(*after));
+        let line_start = |at| memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |it| it + 1);
+        let end = refused.map(|it| it.start()).min().map_or(text.len(), line_start);
+        let mut shown = Cow::from(&text.as_bytes()[..end]);
+        if let Some(hides) = &self.hides {
+            let (mut groups, mut input) = (hides.create_captures(), Input::new(text).range(..end));
+            hides.search_captures(&input, &mut groups);
+            while let Some(span) = groups.get_group_by_name("hide") {
+                shown.to_mut()[span.range()].fill(b' ');
+                input.set_start(span.end);
+                hides.search_captures(&input, &mut groups);
+            }
         }
         shown
     }

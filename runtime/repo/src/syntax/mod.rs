@@ -23,9 +23,14 @@ pub use model::{Kind, Outcome, Reference, Symbol, Syntax};
 pub fn parse(path: &str, text: &str) -> Syntax {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let Some(language) = Language::of(path, text) else { return Syntax::default() };
-    // Some grammars take a carriage return for part of a token.
-    let text =
-        if text.contains('\r') { Cow::Owned(text.replace("\r\n", "\n")) } else { text.into() };
+    // Some grammars take a carriage return for part of a token, and one hangs on an unended line.
+    let mut text = Cow::from(text);
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").into();
+    }
+    if !text.ends_with('\n') {
+        text += "\n";
+    }
     let findings = match language.reader() {
         Reader::Tree(grammar) => walk::read(grammar, &text),
         Reader::Tokens(scanner) => scanner.read(&text),

@@ -17,8 +17,10 @@ const CHUNK: usize = 256;
 const READS_PER_BYTE: usize = 128;
 /// A shorter file has the allowance of one this long.
 const MIN_BYTES: usize = 32 << 10;
-/// A step in recovering from errors can take time in proportion to the file, which no count shows.
-const MAX_TIME: Duration = Duration::from_secs(10);
+/// While the parser skips what it cannot place, each step takes longer than the one before.
+const MAX_STEPS_LOST: usize = 10_000;
+/// The last resort, for work that no count shows.
+const MAX_TIME: Duration = Duration::from_secs(20);
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -27,21 +29,28 @@ thread_local! {
 /// The tree, and whether the parse was given up. The tree is then of the text so far, if any.
 pub fn parse(language: &Language, text: &[u8]) -> (Option<Tree>, bool) {
     let size = text.len().max(MIN_BYTES);
-    let (mut steps, mut bytes, started) = (0, 0, Instant::now());
+    let (mut steps, mut steps_lost, mut bytes, started) = (0, 0, 0, Instant::now());
     let is_given_up = Cell::new(false);
+    let mut ending: &[u8] = b"\n";
     let mut read = |at: usize, _| {
         bytes += CHUNK;
         if bytes > size.saturating_mul(READS_PER_BYTE) {
             is_given_up.set(true);
         }
-        // Seeing the end of the text, the parser makes a tree of what it has.
-        let rest = text.get(at..).filter(|_| !is_given_up.get()).unwrap_or_default();
+        // Seeing the end of a line and then of the text, the parser makes a tree of what it has.
+        let rest = match is_given_up.get() {
+            true => std::mem::take(&mut ending),
+            false => text.get(at..).unwrap_or_default(),
+        };
         &rest[..rest.len().min(CHUNK)]
     };
-    let mut report = |_: &ParseState| {
+    let mut report = |state: &ParseState| {
+        steps_lost = if state.has_error() { steps_lost + STEPS_PER_REPORT } else { 0 };
         steps += STEPS_PER_REPORT;
         let is_past = |times: u32| {
-            steps > size * STEPS_PER_BYTE * times as usize || started.elapsed() > MAX_TIME * times
+            steps > size * STEPS_PER_BYTE * times as usize
+                || steps_lost > MAX_STEPS_LOST * times as usize
+                || started.elapsed() > MAX_TIME * times
         };
         if !is_past(1) {
             return ControlFlow::Continue(());

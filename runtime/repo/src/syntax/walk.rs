@@ -18,7 +18,8 @@ const LOOKS_PER_NODE: usize = 64;
 const MAX_NESTING: usize = 32;
 
 pub fn read<'a>(grammar: &Grammar, text: &'a str) -> Findings<'a> {
-    let (tree, is_given_up) = parser::parse(&grammar.vocabulary.language, &grammar.shown(text));
+    let shown = grammar.shown(text);
+    let (tree, is_given_up) = parser::parse(&grammar.vocabulary.language, &shown);
     let root = tree.as_ref().map(|it| it.root_node());
     let allowance = Cell::new(root.map_or(0, |it| it.descendant_count()) * LOOKS_PER_NODE);
     let (path, defined, prefixes) = Default::default();
@@ -28,7 +29,7 @@ pub fn read<'a>(grammar: &Grammar, text: &'a str) -> Findings<'a> {
         walk.findings.outcome = if root.has_error() { Outcome::Errors } else { Outcome::Complete };
         walk.run(root);
     }
-    if is_given_up || walk.view.allowance.get() == 0 {
+    if is_given_up || shown.len() < text.len() || walk.view.allowance.get() == 0 {
         walk.findings.outcome = Outcome::GivenUp;
     }
     walk.findings
@@ -116,7 +117,8 @@ impl<'a, 't> Walk<'a, 't> {
             kind => kind,
         };
         let node = self.path[self.path.len() - 1];
-        let end = node.start_byte() + self.view.text_of(node).trim_end().len();
+        let text = self.view.text.as_bytes();
+        let end = text[..node.end_byte().min(text.len())].trim_ascii_end().len();
         for (at, place) in names.iter().enumerate() {
             if kind != Kind::Extension {
                 self.defined.insert(place.start);

@@ -55,10 +55,8 @@ fn each_language_has_a_sample() {
 #[test]
 fn the_way_that_a_file_is_saved_changes_nothing() {
     for Sample { path, source, .. } in samples() {
-        let saved = format!("\u{feff}{}", source.replace('\n', "\r\n"));
+        let saved = format!("\u{feff}{}", source.trim_end().replace('\n', "\r\n"));
         assert_eq!(parse(&path, &saved), parse(&path, &source), "{path}");
-        let unended = parse(&path, source.trim_end());
-        assert_eq!(unended.definitions, parse(&path, &source).definitions, "{path}");
     }
 }
 
@@ -133,6 +131,20 @@ fn a_parse_that_keeps_going_back_is_given_up_and_the_next_is_whole() {
         outline(&parse("a.py", "X = 1")),
         "python, Complete\nimports\noutside\n1-1 Value X\n"
     );
+}
+
+#[test]
+fn what_would_crash_a_grammar_is_not_given_to_it() {
+    let steps: String = (0..600).map(|it| format!("{}if a:\n", " ".repeat(it))).collect();
+    for (path, text) in [
+        ("a.py", format!("def a(): pass\n{steps}{}b = 'c'\n", " ".repeat(600))),
+        ("a.rb", format!("def a; end\nb = <<{}\nc\n", "A".repeat(300))),
+        ("a.rb", format!("def a; end\nb({})\nc\n", "<<ABCDEFG,".repeat(300))),
+        ("a.ml", format!("let a = 1\n{}", "(*".repeat(300_000))),
+        ("a.kt", "val a = 1\n@Unended".to_owned()),
+    ] {
+        assert_eq!(names(&parse(path, &text)), ["a"], "{path}");
+    }
 }
 
 #[test]
