@@ -10,7 +10,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
-use squeeze_ruleset::{Action, Checksum, Class, Kind, Layout, Role, SourceFile};
+use squeeze_ruleset::{Action, Checksum, Class, Innermost, Kind, Layout, Role, SourceFile};
 use toml::Spanned;
 
 use crate::diagnostic::{Checks, Code, Diagnostic, Errors, Place};
@@ -61,6 +61,9 @@ pub struct RuleFile {
     #[serde(default)]
     #[schemars(with = "Vec<Block>")]
     pub(crate) block: Vec<Spanned<Block>>,
+    #[serde(default)]
+    #[schemars(with = "Vec<Trace>")]
+    pub(crate) trace: Vec<Spanned<Trace>>,
     #[serde(default)]
     pub(crate) signal: Vec<Signal>,
     #[serde(default)]
@@ -135,6 +138,27 @@ pub(crate) struct Block {
     #[serde(default)]
     #[schemars(with = "Vec<Line>")]
     pub line: Vec<Spanned<Line>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Trace {
+    /// Patterns for its frames, with the fields `path`, `line`, `function`, `called` and `folder`.
+    #[serde(rename = "match")]
+    pub patterns: Patterns,
+    /// The production of `grammar` that takes those lines apart.
+    #[schemars(with = "Option<String>")]
+    pub parse: Option<Text>,
+    pub innermost: Innermost,
+    /// Patterns for lines before which a trace ends.
+    #[serde(default)]
+    pub until: Patterns,
+    /// Patterns for a trace's last line.
+    #[serde(default)]
+    pub end: Patterns,
+    /// Patterns for other lines that may stand between two frames.
+    #[serde(default, rename = "while")]
+    pub continues: Patterns,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

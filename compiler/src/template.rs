@@ -162,6 +162,10 @@ impl Template {
             if !next.is_empty() && stop.len() == next.len() {
                 stop.push(format!("{PEG_BLANK}* ~ !ANY"));
             }
+            let next_hole = next.iter().find(|it| it.is_hole());
+            if matches!(next_hole, Some(Piece::Hole { kind, .. }) if kind == "int") {
+                stop.push("ASCII_DIGIT".to_owned());
+            }
             let body = peg_hole(kind, &stop);
             match field {
                 Some(field) => {

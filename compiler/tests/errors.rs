@@ -36,11 +36,13 @@ refused! {
 
     misspelt_key: UnknownKey, "[[line]]\nmacth = 'ok'\nclass = 'info'";
     misspelt_class: UnknownKey, "[[line]]\nmatch = 'ok'\nclass = 'nosie'";
+    misspelt_frame_field: UnknownKey, "[[trace]]\nmatch = '{path:path}:{line:int} {funtion:word}'\ninnermost = 'first'";
     foreign_key: UnknownKey, "[[line]]\nregex = 'ok'\nclass = 'info'";
 
     noise_without_label: Conflict, "[[line]]\nmatch = 'ok'\nclass = 'noise'";
     bad_label: Conflict, line("ok") + "label = '[ok]'";
     endless_block: Conflict, "[[block]]\nstart = 'FAIL'\nclass = 'failure'";
+    trace_without_place: Conflict, "[[trace]]\nmatch = 'at {path:path}'\ninnermost = 'first'";
     grouped_without_fields: Conflict, line("{path}:{text}") + "layout = 'grouped'";
     signal_that_drops: Conflict, "[[signal]]\nname = 'ok'\nmatch = 'ok'\nclass = 'noise'";
     test_without_input: Conflict, "[[test]]\nkeeps = ['ok']";

@@ -1,4 +1,6 @@
-//! Checking what a file says of a tool's output: its lines and blocks.
+//! Checking what a file says of a tool's output: its lines, blocks and traces.
+
+mod trace;
 
 use squeeze_ruleset::{Block, Class, Effect, Layout, Mode, Pattern, Production, Rule, Scope};
 use toml::Spanned;
@@ -18,6 +20,8 @@ struct Entry {
     regex: Regex,
     pattern: Pattern,
     must_win: bool,
+    /// The names that its fields may have.
+    fields: Vec<String>,
 }
 
 /// The state of checking one file's lines and blocks.
@@ -56,6 +60,7 @@ impl Checker {
         entries.sort_by_key(|entry| entry.regex.place.span.start);
         let is_runner = entries.iter().any(|entry| entry.pattern.class.is_runner());
         let scope = (!entries.is_empty()).then(|| tool.scope(entries));
+        let traces: Vec<_> = syntax.trace.iter().map(|it| tool.trace(it)).collect();
 
         let Tool { labels, grammar, .. } = tool;
         let parser = (!grammar.trim().is_empty()).then(|| {
@@ -70,6 +75,7 @@ impl Checker {
             uses: syntax.uses.0.iter().map(|it| it.get_ref().clone()).collect(),
             scope: scope.into(),
             blocks: blocks.into(),
+            traces: traces.into(),
             labels: labels.into(),
             parser,
             is_runner,
@@ -136,6 +142,7 @@ impl Tool<'_> {
                 (None, template) => template.iter().flat_map(|it| it.fields()).collect(),
             };
             let groups = fields.contains(&"heading") && fields.contains(&"body");
+            let fields: Vec<String> = fields.into_iter().map(str::to_owned).collect();
             let template = parsed.template.as_ref().filter(|_| !fields.is_empty());
             if let Some(template) = template.filter(|_| pattern.production.is_none()) {
                 self.serial += 1;
@@ -147,7 +154,7 @@ impl Tool<'_> {
                 let help = "name them, as in `{heading:path}:{body:text}`";
                 self.conflict(text, "this layout needs the fields `heading` and `body`", help);
             }
-            entries.push(Entry { regex: parsed.anchored(), pattern, must_win: true });
+            entries.push(Entry { regex: parsed.anchored(), pattern, must_win: true, fields });
         }
         entries
     }
@@ -160,19 +167,22 @@ impl Tool<'_> {
         if let Some(layout) = line.layout.as_ref().filter(|_| line.class == Class::Source) {
             self.conflict(layout, "source is shown verbatim", "remove the layout");
         }
-        if let Some(parse) = &line.parse {
-            let name = parse.get_ref();
-            if let Some(known) = self.productions.as_ref().filter(|it| !it.contains(name)) {
-                let message = format!("unknown production `{name}`");
-                self.checker.error(
-                    Diagnostic::new(Code::BadGrammar, self.file.place(parse.span()), message)
-                        .help("declare it in this file's `grammar`")
-                        .suggest(name, known.iter().map(String::as_str)),
-                );
-            }
-            meaning.production = Some(Production { name: name.clone(), required: true });
-        }
+        meaning.production = line.parse.as_ref().map(|it| self.production(it));
         self.entries(&line.patterns, &meaning, line.detect)
+    }
+
+    /// The production that a `parse` key names.
+    fn production(&mut self, parse: &Text) -> Production {
+        let name = parse.get_ref();
+        if let Some(known) = self.productions.as_ref().filter(|it| !it.contains(name)) {
+            let message = format!("unknown production `{name}`");
+            self.checker.error(
+                Diagnostic::new(Code::BadGrammar, self.file.place(parse.span()), message)
+                    .help("declare it in this file's `grammar`")
+                    .suggest(name, known.iter().map(String::as_str)),
+            );
+        }
+        Production { name: name.clone(), required: true }
     }
 
     /// Checks a block, and adds the patterns that start it to `outer`.
@@ -211,6 +221,7 @@ impl Tool<'_> {
             regex: start.regex.clone(),
             pattern: before.clone(),
             must_win: false,
+            fields: Vec::new(),
         }));
         inner.extend(self.entries(&block.continues, &body, false));
         outer.extend(starts);

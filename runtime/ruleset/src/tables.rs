@@ -170,6 +170,31 @@ pub struct Block {
     pub max_lines: usize,
 }
 
+/// The end of a stack trace at which its innermost frame stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Innermost {
+    /// At the top, as on the JVM.
+    First,
+    /// At the bottom, as in Python.
+    Last,
+}
+
+/// How to read one form of stack trace in a query.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trace {
+    /// The lines that hold a frame or a part of one.
+    pub frames: Scope,
+    /// Which of the frames is the innermost.
+    pub innermost: Innermost,
+    /// Lines before which a trace ends.
+    pub until: Option<Scope>,
+    /// Lines with which a trace ends.
+    pub end: Option<Scope>,
+    /// Other lines that may stand between two frames.
+    pub continues: Option<Scope>,
+}
+
 /// One rule file's knowledge of a tool.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
@@ -186,6 +211,8 @@ pub struct Rule {
     pub scope: Deferred<Option<Scope>>,
     /// The blocks that [`Effect::Open`] refers to.
     pub blocks: Deferred<Vec<Block>>,
+    /// The forms of the tool's stack traces.
+    pub traces: Deferred<Vec<Trace>>,
     /// The words that markers use for dropped lines.
     pub labels: Deferred<Vec<String>>,
     /// An index into the library's parsers.

@@ -11,6 +11,7 @@ mod query;
 mod select;
 mod source;
 mod terms;
+mod traces;
 mod units;
 
 pub use features::{Features, place_scores, relative};

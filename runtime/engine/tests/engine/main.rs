@@ -16,3 +16,4 @@ mod store;
 mod store_failures;
 mod support;
 mod tokens;
+mod traces;

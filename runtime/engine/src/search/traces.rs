@@ -1,0 +1,119 @@
+//! The frames of stack traces, read by the rules' `[[trace]]` tables.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use squeeze_ruleset::{Innermost, RuleRef, RuleSet, Scope, Trace};
+
+use super::locations::{Location, with_slashes};
+
+/// The fields of a frame, as far as its lines give them.
+#[derive(Default)]
+struct Frame<'a> {
+    /// The index of its last line.
+    at: usize,
+    folders: Vec<&'a str>,
+    path: Option<&'a str>,
+    line: Option<usize>,
+    function: Option<&'a str>,
+    /// The function of the next frame inward.
+    called: Option<&'a str>,
+}
+
+/// The frames among `lines`, by the index of the line that completes each. Of two forms of trace
+/// that take a line, the earlier rule's counts.
+pub(super) fn frames(rules: &RuleSet, lines: &[String]) -> BTreeMap<usize, Location> {
+    let mut found = BTreeMap::new();
+    for rule in rules.rules() {
+        for form in rule.rule.traces.iter() {
+            for trace in traces(rule, form, lines) {
+                for (at, location) in located(trace, form.innermost) {
+                    found.entry(at).or_insert(location);
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The traces of one form, each with its frames in the order of the text.
+fn traces<'a>(rule: RuleRef<'_>, form: &Trace, lines: &'a [String]) -> Vec<Vec<Frame<'a>>> {
+    let (mut traces, mut open, mut begun) = (Vec::new(), Vec::new(), Frame::default());
+    for (at, line) in lines.iter().enumerate() {
+        let fits = |scope: &Option<Scope>| {
+            scope.as_ref().is_some_and(|it| rule.winner(it, line.as_bytes()).is_some())
+        };
+        let frame = frame_of(rule, form, at, line);
+        if fits(&form.until) || (frame.is_none() && !fits(&form.continues)) {
+            traces.extend((!open.is_empty()).then(|| take(&mut open)));
+            begun = Frame::default();
+        }
+        match frame {
+            Some(frame) if frame.line.is_some() || frame.called.is_some() => {
+                let Frame { path, function, .. } = take(&mut begun);
+                let (path, function) = (frame.path.or(path), frame.function.or(function));
+                open.push(Frame { path, function, ..frame });
+            }
+            Some(frame) => begun = frame,
+            None => {}
+        }
+        if fits(&form.end) {
+            traces.push(take(&mut open));
+        }
+    }
+    traces.push(open);
+    traces
+}
+
+fn frame_of<'a>(rule: RuleRef<'_>, form: &Trace, at: usize, line: &'a str) -> Option<Frame<'a>> {
+    let pattern = rule.winner(&form.frames, line.as_bytes())?;
+    let mut frame = Frame { at, ..Frame::default() };
+    for field in rule.fields(pattern, line.as_bytes()).unwrap_or_default() {
+        let text = &line[field.range];
+        match field.name.as_str() {
+            "folder" => frame.folders.push(text),
+            "path" => frame.path = Some(text),
+            "line" => frame.line = text.parse().ok(),
+            "function" => frame.function = Some(text),
+            "called" => frame.called = Some(text),
+            _ => {}
+        }
+    }
+    Some(frame)
+}
+
+/// The frames of a trace that have a place, each with the index of its line.
+fn located(mut trace: Vec<Frame<'_>>, innermost: Innermost) -> Vec<(usize, Location)> {
+    if innermost == Innermost::Last {
+        trace.reverse();
+    }
+    let mut found = Vec::new();
+    for (index, frame) in trace.iter().enumerate() {
+        let (Some(path), Some(line @ 1..)) = (frame.path, frame.line) else { continue };
+        let function = frame.function.or_else(|| trace.get(index + 1)?.called);
+        let location = Location {
+            path: with_slashes(&[&frame.folders[..], &[path]].concat().join("/")),
+            line,
+            function: function.and_then(own_name),
+            depth: Some(found.len()),
+        };
+        found.push((frame.at, location));
+    }
+    found
+}
+
+/// The last name outside brackets, which leaves out owners, arguments and placeholders.
+fn own_name(function: &str) -> Option<String> {
+    let mut depth = 0_usize;
+    let outside = function.chars().map(|it| {
+        match it {
+            '(' | '[' | '{' | '<' => depth += 1,
+            ')' | ']' | '}' | '>' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth == 0 { it } else { ' ' }
+    });
+    let outside: String = outside.collect();
+    let mut names = outside.rsplit(|it: char| !it.is_alphanumeric() && !"_?!".contains(it));
+    names.find(|name| name.starts_with(|it: char| it.is_alphabetic() || it == '_')).map(Into::into)
+}
