@@ -103,22 +103,33 @@ pub fn read_records<R: DeserializeOwned, T>(
     path: &Path,
     convert: impl Fn(R, usize) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let unreadable = || format!("cannot read {}", path.display());
-    let file = File::open(path).with_context(unreadable)?;
+    let converted = each_record(path)?.map(|line| {
+        let (number, record) = line?;
+        let converted = record.and_then(|it| convert(it, number));
+        converted.with_context(|| format!("{}:{number}", path.display()))
+    });
+    converted.collect()
+}
+
+/// The number of each line that is not blank, and its record or what is wrong with it. An item is
+/// an error only if the file cannot be read on.
+pub(crate) fn each_record<R: DeserializeOwned>(
+    path: &Path,
+) -> Result<impl Iterator<Item = Result<(usize, Result<R>)>>> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     let bytes: Box<dyn Read> = match path.extension().is_some_and(|it| it == "zst") {
         true => Box::new(zstd::Decoder::new(file)?),
         false => Box::new(file),
     };
-    let mut converted = Vec::new();
-    for (number, line) in (1..).zip(BufReader::new(decode(bytes)).lines()) {
-        let place = || format!("{}:{number}", path.display());
-        let line = line.with_context(place)?;
-        let line = line.trim_start_matches('\u{feff}').trim();
-        if !line.is_empty() {
-            converted.push(parse(line).and_then(|it| convert(it, number)).with_context(place)?);
-        }
-    }
-    Ok(converted)
+    let lines = (1..).zip(BufReader::new(decode(bytes)).split(b'\n'));
+    let records = lines.map(move |(number, line)| {
+        let line = line.with_context(|| format!("{}:{number}", path.display()))?;
+        Ok(match str::from_utf8(&line).map(|it| it.trim_start_matches('\u{feff}').trim()) {
+            Ok("") => None,
+            line => Some((number, line.context("not UTF-8").and_then(parse))),
+        })
+    });
+    Ok(records.filter_map(Result::transpose))
 }
 
 fn parse<R: DeserializeOwned>(line: &str) -> Result<R> {

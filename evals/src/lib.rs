@@ -6,6 +6,8 @@ pub mod catalogue;
 pub mod conversations;
 pub mod corpus;
 mod excerpt;
+pub mod import;
+pub mod issues;
 pub mod locations;
 pub mod metrics;
 pub mod regression;

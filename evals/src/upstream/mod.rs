@@ -2,7 +2,7 @@
 
 mod archive;
 mod cidiff;
-mod download;
+pub(crate) mod download;
 mod logchunks;
 mod logdx;
 mod loghub;
@@ -36,7 +36,7 @@ impl Corpus {
             records.extend(fetch(source, &url).with_context(|| format!("cannot fetch {url}"))?);
         }
         let path = self.path_in(folder);
-        write(&records, folder, &path)
+        write_records(&records, folder, &path)
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(records.len())
     }
@@ -55,7 +55,8 @@ fn fetch(source: &Source, url: &str) -> Result<Vec<Value>> {
     Ok(records)
 }
 
-fn write(records: &[Value], folder: &Path, path: &Path) -> Result<()> {
+/// Replaces `path`, which is in `folder`, whole or not at all.
+pub(crate) fn write_records(records: &[Value], folder: &Path, path: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let mut draft = zstd::Encoder::new(tempfile::NamedTempFile::new_in(folder)?, 0)?;
     for record in records {

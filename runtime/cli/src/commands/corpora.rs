@@ -1,16 +1,20 @@
 //! `squeeze corpora`.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use squeeze_evals::import::Import;
 use squeeze_evals::upstream::{Corpus, corpora, corpus};
 
+use super::Verdict;
 use crate::{home, say};
 
 #[derive(clap::Subcommand)]
 #[command(after_help = "Examples:
   squeeze corpora list
-  squeeze corpora fetch loghub")]
+  squeeze corpora fetch loghub
+  squeeze corpora import swe-bench lite.jsonl")]
 pub enum Corpora {
     /// List the public corpora, with their licences and credits
     List,
@@ -23,14 +27,63 @@ pub enum Corpora {
         #[arg(long, value_name = "URL", env = "SQUEEZE_MIRROR")]
         mirror: Option<String>,
     },
+    /// Make the suites swe-files and swe-issues from SWE-bench's instances, with git
+    Import(Importing),
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  squeeze corpora import swe-bench lite.jsonl
+  squeeze corpora import swe-bench lite.jsonl --repos clones --out cases")]
+pub struct Importing {
+    /// The format of FILE
+    format: Format,
+    /// JSON Lines with instance_id, repo, base_commit, problem_statement and patch
+    file: PathBuf,
+    /// A folder or an address that holds the repositories as OWNER/NAME
+    #[arg(long, value_name = "DIR|URL", default_value = "https://github.com")]
+    repos: String,
+    /// The folder for the cases and their trees [default: that of fetched corpora]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace the cases of an earlier import
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    SweBench,
 }
 
 impl Corpora {
-    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+    pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
         match self {
-            Self::List => list(out),
-            Self::Fetch { names, mirror } => fetch(&names, mirror.as_deref(), out),
+            Self::List => list(out)?,
+            Self::Fetch { names, mirror } => fetch(&names, mirror.as_deref(), out)?,
+            Self::Import(importing) => return importing.run(out),
         }
+        Ok(Verdict::Passed)
+    }
+}
+
+impl Importing {
+    fn run(self, out: &mut dyn Write) -> Result<Verdict> {
+        let folder =
+            self.out.or_else(home::corpora).context("there is no home folder: give --out")?;
+        let import = Import { repositories: &self.repos, out: &folder, replace: self.force };
+        let mut verdict = Verdict::Passed;
+        let skipped = |error| {
+            say(format_args!("squeeze: skipped {error:#}"));
+            verdict = Verdict::Failed;
+        };
+        let suites = match self.format {
+            Format::SweBench => import.swe_bench(&self.file, skipped)?,
+        };
+        for suite in suites {
+            writeln!(out, "{}: {} in {}", suite.name, suite.cases, suite.path.display())?;
+        }
+        Ok(verdict)
     }
 }
 

@@ -99,7 +99,7 @@ impl Command {
             Self::Train(train) => train.run(out)?,
             Self::Rules(rules) => return rules.run(out),
             Self::Eval(eval) => return eval.run(out),
-            Self::Corpora(corpora) => corpora.run(out)?,
+            Self::Corpora(corpora) => return corpora.run(out),
             Self::Completions(completions) => completions.run(out)?,
             Self::Man(man) => man.run(out)?,
         }

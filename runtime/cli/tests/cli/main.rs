@@ -7,6 +7,7 @@ mod expand;
 mod gain;
 mod help;
 mod hook;
+mod import;
 mod mcp;
 mod model;
 mod options;

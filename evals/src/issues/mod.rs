@@ -1,0 +1,129 @@
+//! Issues with the lines that their fixes changed, and the source trees that they are about.
+
+mod release;
+mod trees;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
+
+pub use trees::Trees;
+pub(crate) use trees::{create_file, is_plain_path};
+
+use crate::corpus::read_records;
+
+/// The name of the suite, and of its file.
+pub const NAME: &str = "swe-issues";
+
+/// An issue, and what its fix changed.
+#[derive(Clone, Debug)]
+pub struct Issue {
+    /// Its name within its file.
+    pub id: String,
+    /// Its repository, which is its group.
+    pub repo: String,
+    /// Its text.
+    pub query: String,
+    /// Per file, by its path in the tree: the changed lines, counting from 1.
+    pub gold: BTreeMap<String, Vec<RangeInclusive<usize>>>,
+    /// The source before the fix. [`Trees::get`] gives its folder.
+    pub tree: Tree,
+}
+
+/// Where a source tree comes from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tree {
+    /// A source archive on the Python package index.
+    Release {
+        /// The package's name.
+        package: String,
+        /// The archive's hash, in lower-case hexadecimal.
+        sha256: String,
+    },
+    /// The commit of this hash, as `squeeze corpora import` exported it.
+    Commit(String),
+}
+
+impl Tree {
+    /// The tree of a commit, given its whole hash.
+    pub fn commit(hash: &str) -> Result<Self> {
+        ensure!(is_hash(hash, 40) || is_hash(hash, 64), "{hash:?} is not a commit's whole hash");
+        Ok(Self::Commit(hash.to_ascii_lowercase()))
+    }
+
+    /// The tree of a release, given as `name==version`.
+    pub fn release(release: &str, sha256: &str) -> Result<Self> {
+        let package = release.split_once("==").map(|it| it.0).filter(|name| {
+            name.starts_with(|it: char| it.is_ascii_alphanumeric())
+                && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it))
+        });
+        let Some(package) = package else { bail!("{release:?} is not `name==version`") };
+        ensure!(is_hash(sha256, 64), "{sha256:?} is not a SHA-256 hash");
+        Ok(Self::Release { package: package.to_owned(), sha256: sha256.to_ascii_lowercase() })
+    }
+
+    /// The hash that stands for its content.
+    pub fn hash(&self) -> &str {
+        let (Self::Release { sha256: hash, .. } | Self::Commit(hash)) = self;
+        hash
+    }
+}
+
+fn is_hash(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|it| it.is_ascii_hexdigit())
+}
+
+#[derive(Deserialize)]
+struct Record {
+    id: String,
+    repo: String,
+    query: String,
+    gold: BTreeMap<String, Vec<[usize; 2]>>,
+    release: Option<String>,
+    sha256: Option<String>,
+    commit: Option<String>,
+}
+
+/// Reads a `.jsonl` or `.jsonl.zst` file of issues.
+pub fn read(path: &Path) -> Result<Vec<Issue>> {
+    let ids = RefCell::new(BTreeSet::new());
+    read_records(path, |record: Record, _| {
+        let Record { id, repo, query, .. } = record;
+        ensure!(ids.borrow_mut().insert(id.clone()), "field `id`: `{id}` is used twice");
+        let tree = match (record.release, record.sha256, record.commit) {
+            (Some(release), Some(sha256), None) => Tree::release(&release, &sha256)?,
+            (None, None, Some(commit)) => Tree::commit(&commit)?,
+            _ => bail!("an issue needs the fields `release` and `sha256`, or else `commit`"),
+        };
+        let mut gold = BTreeMap::new();
+        for (path, spans) in record.gold {
+            ensure!(is_plain_path(&path), "field `gold`: {path:?} is not a path in a tree");
+            let are_ranges = spans.iter().all(|&[first, last]| 1 <= first && first <= last);
+            ensure!(are_ranges && !spans.is_empty(), "field `gold`: {path} has no valid ranges");
+            gold.insert(path, spans.into_iter().map(|[first, last]| first..=last).collect());
+        }
+        ensure!(!gold.is_empty(), "field `gold`: it is empty");
+        Ok(Issue { id, repo, query, gold, tree })
+    })
+}
+
+impl Issue {
+    /// Whether a gold file is among the runs of lines that are `shown`, and the share of gold
+    /// lines that are.
+    pub fn score(&self, shown: &[(&str, RangeInclusive<usize>)]) -> (bool, f64) {
+        let (mut found, mut all) = (0.0, 0.0);
+        for (path, ranges) in &self.gold {
+            let runs = shown.iter().filter(|it| it.0 == path);
+            let lines: BTreeSet<usize> = runs.flat_map(|it| it.1.clone()).collect();
+            for range in ranges {
+                found += lines.range(range.clone()).count() as f64;
+                all += (range.end() - range.start() + 1) as f64;
+            }
+        }
+        (shown.iter().any(|it| self.gold.contains_key(it.0)), found / all)
+    }
+}
