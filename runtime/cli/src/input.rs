@@ -1,10 +1,25 @@
-//! The `[FILE]` argument.
+//! The `[FILE]` argument, and a query on standard input.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use squeeze_engine::decode;
+use squeeze_engine::search::MAX_QUERY;
+
+/// The text of a `--query` option, for which `-` means standard input.
+pub fn query_text(option: String) -> Result<String> {
+    if option != "-" {
+        return Ok(option);
+    }
+    let mut text = Vec::new();
+    decode(io::stdin())
+        .take(MAX_QUERY as u64)
+        .read_to_end(&mut text)
+        .context("cannot read the query")?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
 
 /// A file, or standard input.
 #[derive(clap::Args)]

@@ -41,7 +41,6 @@ impl Root {
     }
 
     /// Opens the repository, and says on standard error what it skips.
-    #[allow(dead_code)]
     pub fn open<'r>(&self, rules: &'r RuleSet) -> Result<Repository<'r>> {
         let repository = open(&self.folder()?, rules)?;
         if !repository.skipped().is_empty() {

@@ -1,5 +1,6 @@
 //! A repository as an index, excerpts, a map and a graph.
 
+pub mod context;
 mod index;
 pub mod syntax;
 mod tree;

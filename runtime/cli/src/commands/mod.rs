@@ -2,6 +2,7 @@
 
 mod apply;
 mod config;
+mod context;
 mod corpora;
 mod discover;
 mod doctor;
@@ -43,6 +44,8 @@ pub enum Command {
     Wrap(wrap::Wrap),
     /// Print what was left out
     Expand(expand::Expand),
+    /// Show the excerpts of a repository that a question or an issue is about
+    Context(context::ShowContext),
     /// Shrink every tool result between an agent and its model
     Proxy(proxy::Proxy),
     /// Show what squeeze has saved
@@ -86,6 +89,7 @@ impl Command {
             Self::Run(run) => run.run(out)?,
             Self::Wrap(wrap) => wrap.run()?,
             Self::Expand(expand) => expand.run(out)?,
+            Self::Context(context) => context.run(out)?,
             Self::Gain(gain) => gain.run(out)?,
             Self::Discover(discover) => discover.run(out)?,
             Self::Proxy(proxy) => return proxy.run(out),

@@ -1,6 +1,7 @@
 //! The MCP server. It reads the store and the project, and runs no commands.
 
 mod compact;
+mod context;
 mod expand;
 mod page;
 
@@ -27,7 +28,7 @@ struct Tool {
     call: fn(&Server, JsonObject) -> Result<String>,
 }
 
-const TOOLS: &[Tool] = &[expand::TOOL, compact::TOOL];
+const TOOLS: &[Tool] = &[expand::TOOL, compact::TOOL, context::TOOL];
 
 impl Tool {
     fn listed(&self) -> rmcp::model::Tool {

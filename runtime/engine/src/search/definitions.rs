@@ -67,7 +67,7 @@ impl Match<'_> {
             features.add(format!("parent {name}"), all().map(|at| around(&values, at)));
             features.add(name, values);
         }
-        let frames = self.frames(&namesakes);
+        let frames = self.frames();
         let seed =
             |at: usize| (words[at].powi(2) + mentioned[at]) / 2.0 + in_title[at] + frames[at];
         let [callee, caller] = self.calls(&namesakes, seed);
@@ -88,19 +88,12 @@ impl Match<'_> {
     }
 
     /// Per definition, how far in it is among the frames of a trace that lie in this file.
-    fn frames(&self, namesakes: &FxHashMap<&str, Vec<usize>>) -> Vec<f32> {
+    fn frames(&self) -> Vec<f32> {
         let mut frames: Vec<_> = self.locations().filter(|it| it.depth.is_some()).collect();
         frames.sort_by_key(|it| it.depth);
         let mut values = vec![0.0_f32; self.source.definitions.len()];
         for (frame, place) in frames.into_iter().zip(0..) {
-            // The trace may be of another version, so the name counts before the line.
-            let distance = |&&at: &&usize| {
-                let lines = &self.source.definitions[at].lines;
-                frame.line.abs_diff(frame.line.clamp(lines.start, lines.end))
-            };
-            let named = frame.function.as_deref().and_then(|it| namesakes.get(it));
-            let at_line = || self.source.owners.get(frame.line.wrapping_sub(1));
-            if let Some(&at) = named.map_or_else(at_line, |it| it.iter().min_by_key(distance)) {
+            if let Some(at) = self.source.definition_at(frame) {
                 values[at] = values[at].max(OUTER_FRAME.powi(place));
             }
         }

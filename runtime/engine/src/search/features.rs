@@ -15,10 +15,14 @@ impl Features {
         self.columns.push((name.into(), values.into_iter().collect()));
     }
 
+    /// The values of a feature; none if there is no such feature.
+    pub fn column(&self, name: &str) -> &[f32] {
+        self.columns.iter().find(|it| it.0 == name).map_or(&[], |it| &it.1)
+    }
+
     /// The highest value of a feature, or 0.
     pub fn highest(&self, name: &str) -> f32 {
-        let values = self.columns.iter().filter(|it| it.0 == name).flat_map(|it| &it.1);
-        values.copied().fold(0.0, f32::max)
+        self.column(name).iter().copied().fold(0.0, f32::max)
     }
 
     /// Each row's odds under the rules' weights of this `group`: e to the weighted sum.

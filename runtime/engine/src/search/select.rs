@@ -18,16 +18,17 @@ pub fn select<T>(
     let (nothing, fixed) = finish(vec![false; items.len()]);
     let mut best = (fixed <= budget).then_some(nothing)?;
     // Targets up to `low` are known to fit, and those from `high` not to.
-    let (mut low, mut high, mut used) = (0, 2 * budget, fixed);
+    let (mut low, mut high) = (0, 2 * budget);
     let mut target = budget - fixed + last_marker as usize;
     for _ in 0..TRIES {
         let (result, tokens) = finish(pack(items, last_marker, target));
-        *(if tokens <= budget { &mut low } else { &mut high }) = target;
-        if (used..=budget).contains(&tokens) {
-            (best, used) = (result, tokens);
-        }
-        if budget - used <= budget / 100 {
-            break;
+        if tokens > budget {
+            high = target;
+        } else if budget - tokens > budget / 100 && 2 * tokens > target {
+            (best, low) = (result, target);
+        } else {
+            // It fills the budget, or there is no more to show.
+            return Some(result);
         }
         let scaled = target * (budget - budget / 200) / tokens.max(1);
         target = if low < scaled && scaled < high { scaled } else { low.midpoint(high) };

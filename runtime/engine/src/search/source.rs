@@ -5,10 +5,15 @@ use std::ops::Range;
 use squeeze_ruleset::RuleSet;
 
 use super::comments::{Content, contents, language_of};
+use super::locations::Location;
 use super::terms::identifiers;
 
 /// The most lines of one signature.
 const MAX_SIGNATURE: usize = 12;
+/// How many lines on each side of a place belong to it.
+const AROUND_PLACE: usize = 4;
+/// How many characters of a name are cited.
+const MAX_NAME: usize = 60;
 /// Definitions that lie deeper belong to the one around them.
 const MAX_NESTING: usize = 32;
 
@@ -32,7 +37,7 @@ pub struct Source<'a> {
     /// Per line, the innermost definition that it belongs to. The comment above one is part of it.
     pub owners: Vec<usize>,
     /// Per definition, the one around it.
-    pub(super) parents: Vec<usize>,
+    pub parents: Vec<usize>,
     pub(super) contents: Vec<Content>,
 }
 
@@ -53,6 +58,7 @@ impl<'a> Source<'a> {
                 language.and_then(|(it, library)| Some(&library.matchers[it.definitions?]));
             by_indentation(&lines, &contents, |line| {
                 let head = line.get(..matcher?.first(line.as_bytes())?.end)?;
+                let head = if head.ends_with('{') { head.split('(').next()? } else { head };
                 identifiers(head).last().map(|it| it.1.to_owned())
             })
         });
@@ -90,6 +96,36 @@ impl<'a> Source<'a> {
     /// Whether a line has nothing but white space.
     pub fn is_blank(&self, line: usize) -> bool {
         self.contents[line] == Content::Blank
+    }
+
+    /// A definition's name after that of the one around it: `Cart.total`.
+    pub fn full_name(&self, definition: usize) -> String {
+        let named = [self.parents[definition], definition].into_iter().filter(|&it| it > 0);
+        let name = |it: usize| self.definitions[it].name.chars().take(MAX_NAME).collect();
+        named.map(name).collect::<Vec<String>>().join(".")
+    }
+
+    /// The definition that a place in this file means. A trace may be of another version, so its
+    /// function counts before its line.
+    pub(super) fn definition_at(&self, place: &Location) -> Option<usize> {
+        let line = place.line.saturating_sub(1);
+        let distance = |&at: &usize| {
+            let lines = &self.definitions[at].lines;
+            line.abs_diff(line.clamp(lines.start, lines.end - 1))
+        };
+        let is_named = |&at: &usize| Some(&self.definitions[at].name) == place.function.as_ref();
+        let named = (1..self.definitions.len()).filter(is_named).min_by_key(distance);
+        named.or_else(|| self.owners.get(line).copied())
+    }
+
+    /// The lines around a place in this file, or if its function has moved, all of that.
+    pub fn lines_at(&self, place: &Location) -> Range<usize> {
+        let Some(definition) = self.definition_at(place) else { return 0..0 };
+        let (lines, line) = (&self.definitions[definition].lines, place.line.saturating_sub(1));
+        if !lines.contains(&line) {
+            return lines.clone();
+        }
+        line.saturating_sub(AROUND_PLACE).max(lines.start)..lines.end.min(line + AROUND_PLACE + 1)
     }
 
     /// The lines of a definition's signature: its first, and those until its parentheses close.

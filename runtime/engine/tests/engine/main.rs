@@ -12,6 +12,7 @@ mod picking;
 mod promises;
 mod routes;
 mod secrets;
+mod source_queries;
 mod store;
 mod store_failures;
 mod support;

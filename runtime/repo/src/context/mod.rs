@@ -1,0 +1,141 @@
+//! The few excerpts of a repository that a query is about. `docs/context.md` gives the method.
+
+mod candidates;
+mod frames;
+mod layout;
+mod roles;
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use serde::Serialize;
+use squeeze_engine::search::{Definition, Features, Query, Source, Terms};
+use squeeze_ruleset::RuleSet;
+
+use crate::{FileId, Repository};
+use candidates::Candidates;
+use layout::{Layout, Ranked};
+
+/// The budgets that a context may have, in tokens.
+pub const BUDGETS: RangeInclusive<usize> = 256..=32_000;
+/// The budget where a caller gives none.
+pub const DEFAULT_BUDGET: usize = 3000;
+
+/// The features of lines whose highest value says something of their file.
+const BEST_OF_LINES: [&str; 6] = [
+    "quoted near",
+    "named in prose",
+    "named in title",
+    "named with parent",
+    "name covered by title",
+    "cited",
+];
+/// Files' shares are raised to this power, so that a likely file does not crowd out the next.
+const FLATTENING: f32 = 0.85;
+
+/// An answer.
+#[derive(Clone, Debug, Serialize)]
+pub struct Context {
+    /// What a model reads.
+    pub text: String,
+    /// Each run of lines in it.
+    pub excerpts: Vec<Excerpt>,
+    /// The definitions that it only points to.
+    pub pointers: Vec<Excerpt>,
+    /// The o200k_base tokens of `text`.
+    pub tokens: usize,
+}
+
+/// Some lines of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Excerpt {
+    /// The file's path from the root.
+    pub path: String,
+    /// The first line, counting from 1.
+    pub start: usize,
+    /// The last line.
+    pub end: usize,
+}
+
+/// The excerpts that answer `query`, in at most `budget` tokens. `rules` has the weights.
+pub fn context(
+    repository: &Repository<'_>,
+    rules: &RuleSet,
+    query: &str,
+    budget: usize,
+) -> Result<Context> {
+    let (least, most) = BUDGETS.into_inner();
+    ensure!(BUDGETS.contains(&budget), "give a budget from {least} to {most} tokens");
+    let query = Query::new(rules, query);
+    ensure!(!query.text.trim().is_empty(), "the query is empty");
+    let mut candidates = Candidates::of(repository, &query, budget);
+    let texts = read(repository, &candidates.files)?;
+    let mut files = rank_lines(repository, rules, &query, &mut candidates, &texts);
+
+    let odds = candidates.features.odds(rules, "files").into_iter().zip(&candidates.priors);
+    let mut shares: Vec<f32> = odds.map(|(odds, prior)| (odds * prior).powf(FLATTENING)).collect();
+    normalise(&mut shares);
+    for (file, share) in files.iter_mut().zip(shares) {
+        file.values.iter_mut().for_each(|value| *value *= share);
+    }
+    frames::raise(&mut files, &candidates);
+    Ok(Layout::new(files, budget).fit())
+}
+
+/// The files that `query` may be about, and their features, for fitting the group `files`.
+pub fn file_features(
+    repository: &Repository<'_>,
+    rules: &RuleSet,
+    query: &str,
+) -> Result<(Vec<FileId>, Features)> {
+    let query = Query::new(rules, query);
+    let mut candidates = Candidates::of(repository, &query, DEFAULT_BUDGET);
+    let texts = read(repository, &candidates.files)?;
+    rank_lines(repository, rules, &query, &mut candidates, &texts);
+    Ok((candidates.files, candidates.features))
+}
+
+/// A file's `text` with the definitions that the index has for it.
+pub fn source<'a>(repository: &'a Repository<'_>, file: FileId, text: &'a str) -> Source<'a> {
+    let syntax = repository.syntax(file);
+    let symbols = syntax.definitions.into_iter();
+    let found = symbols.map(|it| Definition { name: it.name, lines: it.lines }).collect();
+    let path = &repository.files()[file].path;
+    Source::new(repository.rules(), path, text, syntax.language.and(Some(found)))
+}
+
+fn read(repository: &Repository<'_>, files: &[FileId]) -> Result<Vec<String>> {
+    files.par_iter().map(|&file| Ok(repository.read(file)?.replace("\r\n", "\n"))).collect()
+}
+
+/// Each line's share of its file. What the lines say of the files is added to their features.
+fn rank_lines<'a>(
+    repository: &'a Repository<'_>,
+    rules: &RuleSet,
+    query: &Query,
+    candidates: &mut Candidates,
+    texts: &'a [String],
+) -> Vec<Ranked<'a>> {
+    let rank = |terms: &mut Terms, (&file, text): (&FileId, &'a String)| {
+        let source = source(repository, file, text);
+        let features = source.features(query, terms);
+        let mut values = source.odds(rules, &features);
+        let total = normalise(&mut values);
+        (Ranked { source, values }, (total, BEST_OF_LINES.map(|name| features.highest(name))))
+    };
+    let files = candidates.files.par_iter().zip(texts);
+    let (ranked, found): (Vec<_>, Vec<_>) = files.map_init(Terms::default, rank).unzip();
+    candidates.features.add("odds of lines", found.iter().map(|it| it.0.max(1e-3).ln() / 2.0));
+    for (at, name) in BEST_OF_LINES.into_iter().enumerate() {
+        candidates.features.add(format!("best {name}"), found.iter().map(|it| it.1[at]));
+    }
+    ranked
+}
+
+/// Makes `values` add up to 1, and gives their sum before that.
+fn normalise(values: &mut [f32]) -> f32 {
+    let total = values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+    values.iter_mut().for_each(|value| *value /= total);
+    total
+}
