@@ -6,7 +6,7 @@ use squeeze_ruleset::RuleSet;
 
 use super::segment::{Content, LISTS, RECORD_BITS};
 use super::{Role, hash};
-use crate::syntax;
+use crate::syntax::{self, Outcome};
 use crate::tree::{Reason, text};
 
 /// The list of defined names, after those of the fields.
@@ -67,7 +67,12 @@ impl Analyser {
         defined.sort_unstable();
         defined.dedup();
         Ok(Document {
-            content: Content::Document { role: Role::of(path, &text), lengths, syntax: 0..0 },
+            content: Content::Document {
+                role: Role::of(path, &text),
+                lengths,
+                is_parsed: syntax.outcome != Outcome::GivenUp,
+                syntax: 0..0,
+            },
             syntax: postcard::to_stdvec(&syntax).expect("syntax can be serialised"),
             keys: [body, named, in_path, defined],
         })

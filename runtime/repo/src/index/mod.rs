@@ -13,7 +13,7 @@ use squeeze_engine::search::Term;
 use squeeze_ruleset::RuleSet;
 
 use crate::syntax::Syntax;
-use crate::tree::{MAX_FILE_SIZE, Role, Skipped, Tree, text};
+use crate::tree::{MAX_FILE_SIZE, Reason, Role, Skipped, Tree, text};
 use document::{DEFINED, MAX_COUNT, name_key, term_key};
 use segment::{Content, Segment};
 use update::{Current, Place};
@@ -85,7 +85,8 @@ impl<'r> Repository<'r> {
             let record = &segments[segment].records()[number];
             let (path, hash) = (record.path.clone(), record.hash);
             match record.content {
-                Content::Document { role, lengths, .. } => {
+                Content::Document { role, lengths, is_parsed, .. } => {
+                    skipped.extend((!is_parsed).then(|| (path.clone(), Reason::Unparsed)));
                     files.push((File { path, role, hash, lengths }, (segment, number)));
                 }
                 Content::Skipped(reason) => skipped.push((path, reason)),

@@ -37,6 +37,7 @@ pub enum Content {
     Document {
         role: Role,
         lengths: [u32; 3],
+        is_parsed: bool,
         syntax: Range<usize>,
     },
     Skipped(Reason),

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{MAX_FILE_SIZE, names, text};
@@ -59,7 +60,9 @@ fn read(folder: &Path, name: &str) -> Result<Option<Arc<Gitignore>>> {
         return Ok(None);
     }
     let failure = || format!("cannot use {}", path.display());
-    let text = text::bytes(&path, MAX_FILE_SIZE).and_then(|it| text::decoded(&it));
+    let bytes = text::bytes(&path, MAX_FILE_SIZE).with_context(failure)?;
+    // PowerShell's `>>` appends UTF-16 to a file that is not.
+    let text = text::decoded(&bytes).or_else(|_| text::decoded(&bytes.replace([0], [])));
     let mut builder = GitignoreBuilder::new(folder);
     for line in text.with_context(failure)?.lines() {
         // As in git, a line that is no pattern matches nothing.

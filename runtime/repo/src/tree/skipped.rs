@@ -29,6 +29,8 @@ pub enum Reason {
     Unprintable,
     /// The system refuses to read it.
     Unreadable,
+    /// Only some of its definitions are left out: the parser stopped at a limit.
+    Unparsed,
 }
 
 impl fmt::Display for Reason {
@@ -43,6 +45,7 @@ impl fmt::Display for Reason {
             Self::Special => "not a plain file",
             Self::Unprintable => "unprintable name",
             Self::Unreadable => "unreadable",
+            Self::Unparsed => "not fully parsed",
         })
     }
 }

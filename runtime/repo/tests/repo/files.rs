@@ -26,7 +26,10 @@ fn read(tree: &Tree, path: &str) -> String {
 fn a_files_path_and_header_give_its_role() {
     for (role, paths) in [
         (Role::Source, "src/main.rs django/test/client.py latest.py src/build/mod.rs Contest.kt"),
-        (Role::Test, "tests/a/b.json pkg/a_test.go ui/App.test.tsx src/test/java/A.java"),
+        (
+            Role::Test,
+            "tests/a/b.json pkg/a_test.go libs/a/test/b.js ui/App.test.tsx src/test/java/A.java",
+        ),
         (Role::Docs, "README.md docs/conf.py notes.txt"),
         (Role::Vendored, "vendor/a/a_test.go pip/_vendor/six.py"),
         (Role::Generated, "Cargo.lock api/a.pb.go dist/app.js"),
@@ -47,14 +50,13 @@ fn ignore_files_count_without_git_and_however_they_are_saved() {
     let tree =
         empty_files("a.log keep.log out/a.py src/out.py src/b.tmp b.tmp data/a.csv .github/ci.yml");
     tree.write(".gitignore", "\u{feff}*.log\r\nout/\r\n[\r\n");
-    tree.write("src/.gitignore", "*.tmp");
+    tree.write("src/.gitignore", [b"*.bak\r\n", &utf16("*.tmp\r\n")[2..]].concat());
     tree.write(".squeezeignore", utf16("/data\r\n!keep.log\r\n"));
     fs::write(tree.root().with_file_name(".gitignore"), "*").unwrap();
     let repository = tree.open();
-    let expected =
-        ".github/ci.yml .gitignore .squeezeignore b.tmp keep.log src/.gitignore src/out.py";
+    let expected = ".github/ci.yml .gitignore .squeezeignore b.tmp keep.log src/out.py";
     assert_eq!(listed(&repository), expected);
-    assert!(repository.skipped().is_empty());
+    assert_eq!(repository.skipped().to_string(), "skipped 1 binary (src/.gitignore)");
     for path in ["a.log", "out/a.py", "src/b.tmp", "src/../data/a.csv"] {
         assert!(read(&tree, path).starts_with("it is ignored"), "{path}");
     }
@@ -74,13 +76,14 @@ fn a_checkouts_ignore_files_reach_a_root_inside_it() {
 #[test]
 fn secret_files_are_neither_indexed_nor_read() {
     let secret = ".env api/.env.local .ENV.Production tls/server.key id_rsa .ssh/config \
-        .aws/config.example config/credentials.json a/.docker/config.json prod.tfvars";
-    let plain = ".env.example credentials.py credentials/tls.go environment.py id_rsa.pub";
+        .aws/config.example config/credentials.json a/.docker/config.json .envs/db prod.tfvars";
+    let plain =
+        ".env-sample .env.example credentials.py credentials/tls.go environment.py id_rsa.pub";
     let tree = empty_files(&format!("{secret} {plain}"));
     tree.write(".squeezeignore", "!*\n.squeezeignore");
     let repository = tree.open();
     assert_eq!(listed(&repository), plain);
-    assert!(repository.skipped().to_string().starts_with("skipped 10 secret ("));
+    assert!(repository.skipped().to_string().starts_with("skipped 11 secret ("));
     for path in secret.split(' ') {
         assert_eq!(read(&tree, path), "files of that name hold secrets", "{path}");
     }
@@ -163,4 +166,13 @@ fn too_many_files_are_refused_before_any_is_indexed() {
     assert!(error.to_string().contains("has over 100000 files"), "{error}");
     tree.write(".squeezeignore", "many");
     assert_eq!(listed(&tree.open()), ".squeezeignore");
+}
+
+#[test]
+fn a_file_past_the_parsers_limit_is_indexed_and_reported() {
+    let tree = Tree::new(&[("a.md", &"# Title\n".repeat(70_000))]);
+    for repository in [tree.open(), tree.open()] {
+        assert_eq!(hits(&repository, Field::Body, "title"), ["a.md 32767"]);
+        assert_eq!(repository.skipped().to_string(), "skipped 1 not fully parsed (a.md)");
+    }
 }
