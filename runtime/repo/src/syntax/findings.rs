@@ -7,6 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Kind, Outcome, Reference, Symbol, Syntax};
 
 const MAX_DEFINITIONS: usize = 1 << 16;
+/// More would only fill the index with minified code.
+const MAX_PER_LINE: usize = 8;
 /// A longer name or title is cut; a longer reference or import is none.
 pub const MAX_NAME: usize = 256;
 
@@ -21,6 +23,8 @@ struct Definition {
 pub struct Findings<'a> {
     text: &'a str,
     definitions: Vec<Definition>,
+    /// The end of the latest line with a definition, and the index of the first on it.
+    line: (usize, usize),
     /// Per name, its count and holders.
     references: FxHashMap<&'a str, (u32, Vec<u32>)>,
     imports: Vec<String>,
@@ -29,14 +33,21 @@ pub struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (definitions, references, imports, outcome) = Default::default();
-        Self { text, definitions, references, imports, outcome }
+        let (definitions, line, references, imports, outcome) = Default::default();
+        Self { text, definitions, line, references, imports, outcome }
     }
 
     /// Adds a definition whose name is at `start`, and gives its index.
     pub fn define(&mut self, name: &str, kind: Kind, start: usize) -> Option<usize> {
         if self.definitions.len() == MAX_DEFINITIONS {
             self.outcome = Outcome::GivenUp;
+            return None;
+        }
+        if start >= self.line.0 {
+            let length = memchr::memchr(b'\n', self.text.as_bytes().get(start..)?)?;
+            self.line = (start + length + 1, self.definitions.len());
+        }
+        if self.definitions.len() >= self.line.1 + MAX_PER_LINE {
             return None;
         }
         let name = unquoted(name);

@@ -129,6 +129,13 @@ impl Grammar {
             hides.search_captures(&input, &mut groups);
             while let Some(span) = groups.get_group_by_name("hide") {
                 shown.to_mut()[span.range()].fill(b' ');
+                // Any other group is overwritten with its own name.
+                let names = hides.group_info().pattern_names(groups.pattern().unwrap_or_default());
+                for name in names.flatten().filter(|&it| it != "hide") {
+                    let word = groups.get_group_by_name(name).map_or(0..0, |it| it.range());
+                    let letters = name.bytes().chain(std::iter::repeat(b' '));
+                    shown.to_mut()[word].iter_mut().zip(letters).for_each(|(it, new)| *it = new);
+                }
                 input.set_start(span.end);
                 hides.search_captures(&input, &mut groups);
             }

@@ -9,7 +9,7 @@ use super::grammar::Grammar;
 use super::scan::{Scanner, compile};
 
 /// Goes up when a change to the code changes what `parse` gives.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// How much of a file may show that it is not in the language of its extension.
 const CLAIMED_BYTES: usize = 64 << 10;
 

@@ -16,7 +16,7 @@ const STEPS_PER_BYTE: usize = 8;
 const CHUNK: usize = 256;
 const READS_PER_BYTE: usize = 128;
 /// A shorter file has the allowance of one this long.
-const MIN_BYTES: usize = 32 << 10;
+const MIN_BYTES: usize = 256 << 10;
 /// While the parser skips what it cannot place, each step takes longer than the one before.
 const MAX_STEPS_LOST: usize = 10_000;
 /// The last resort, for work that no count shows.
