@@ -2,6 +2,7 @@
 
 mod conversations;
 mod coverage;
+mod issues;
 mod labelled;
 mod loghub;
 mod redaction;
@@ -16,11 +17,9 @@ use squeeze_ruleset::RuleSet;
 pub use labelled::{FAILURE_QUERY, Task, score_cases};
 
 use crate::corpus::{Suite, files_in};
+use crate::issues::NAME as ISSUES;
 use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
-
-/// Public corpora whose records are not cases, and that nothing scores.
-const OTHER_SHAPES: [&str; 1] = ["swe-issues"];
 
 /// Makes a copy of the rules for the proxy, which must own them.
 pub type RuleLoader = Arc<dyn Fn() -> Result<RuleSet> + Send + Sync>;
@@ -47,6 +46,8 @@ pub enum Source {
     Redaction,
     /// A name, and a file of cases.
     Cases(String, PathBuf),
+    /// A file of issues, each about a whole source tree.
+    Issues(PathBuf),
     /// A file of logs with the template of each line.
     Loghub(PathBuf),
     /// A file of conversations, for how much of their shell output the rules understand.
@@ -60,25 +61,30 @@ pub enum Source {
 pub struct Selection {
     /// In order.
     pub sources: Vec<Source>,
-    /// The corpora that were passed over for their shape.
+    /// The suites that were passed over, each with the reason.
     pub left_out: Vec<String>,
 }
 
-/// The suites called `names`, among the built-in ones and the files of `folder`; without names, all.
+/// The suites called `names`, among the built-in ones and the files of `folder`; without names,
+/// all that need no download.
 pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
     let (mut sources, mut left_out) = (vec![Source::Captures, Source::Redaction], Vec::new());
     if let Some(folder) = folder {
         let files = files_in(folder)?;
         ensure!(!files.is_empty(), "there is no *.jsonl or *.jsonl.zst in {}", folder.display());
         for (name, path) in files {
-            if OTHER_SHAPES.contains(&name.as_str()) {
-                left_out.push(name);
+            if name == ISSUES
+                && names.is_empty()
+                && let Some(lack) = issues::lack(&path)?
+            {
+                left_out.push(lack);
                 continue;
             }
             if name == conversations::NAME {
                 sources.push(Source::Conversations(path.clone()));
             }
             let source = match name.as_str() {
+                ISSUES => Source::Issues(path.clone()),
                 "loghub" => Source::Loghub(path.clone()),
                 "conversations" => Source::Coverage(path.clone()),
                 _ => Source::Cases(name, path.clone()),
@@ -91,12 +97,10 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
     }
     let known: Vec<&str> = sources.iter().map(Source::name).collect();
     for name in names {
-        ensure!(!left_out.contains(name), "cannot score `{name}`: it is not labelled output");
         ensure!(known.contains(&name.as_str()), "no suite `{name}`; there is {}", known.join(", "));
     }
     if !names.is_empty() {
         sources.retain(|source| names.iter().any(|name| name == source.name()));
-        left_out.clear();
     }
     Ok(Selection { sources, left_out })
 }
@@ -108,6 +112,7 @@ impl Source {
             Self::Captures => "captures",
             Self::Redaction => redaction::NAME,
             Self::Cases(name, _) => name,
+            Self::Issues(_) => ISSUES,
             Self::Loghub(_) => "loghub",
             Self::Conversations(_) => conversations::NAME,
             Self::Coverage(_) => "coverage",
@@ -119,6 +124,7 @@ impl Source {
         match self {
             // The rules were written from the captures, so none of them is held out.
             Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
+            Self::Issues(path) => issues::score(path, settings.rules),
             Self::Loghub(path) => loghub::score(path, settings.rules),
             Self::Conversations(path) => conversations::score(path, settings),
             Self::Coverage(path) => coverage::score(path, settings.rules),

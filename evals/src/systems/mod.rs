@@ -3,6 +3,7 @@
 mod baselines;
 mod bm25;
 mod external;
+mod windows;
 
 use anyhow::Result;
 use squeeze_engine::{Budget, Engine, MemoryStore, Options};
@@ -10,6 +11,7 @@ use squeeze_ruleset::RuleSet;
 
 pub use baselines::Baselines;
 pub use external::run_external;
+pub use windows::Windows;
 
 use crate::corpus::Case;
 

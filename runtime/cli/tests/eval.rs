@@ -132,13 +132,16 @@ fn a_baseline_that_cannot_be_used_is_refused() {
 }
 
 #[test]
-fn corpora_of_other_shapes_are_left_out_unless_named() {
+fn issues_without_their_trees_are_left_out_unless_named() {
     let folder = Folder::new();
-    folder.write("sets/swe-issues.jsonl", "{}");
+    let issue = json!({
+        "id": "a", "repo": "my/shop", "commit": "0".repeat(40), "query": "?", "gold": {"a.py": [[1, 1]]},
+    });
+    folder.write("sets/swe-issues.jsonl", &issue.to_string());
     let ran = folder.run("eval --corpora sets --json");
-    assert_eq!(ran.json()["suites"][2]["name"], "mine");
+    assert_eq!(ran.json()["suites"].as_array().unwrap().last().unwrap()["name"], "mine");
     assert!(ran.err.lines().count() == 1 && ran.err.contains("swe-issues"), "{}", ran.err);
-    folder.run("eval swe-issues --corpora sets").refused("cannot score `swe-issues`");
+    folder.run("eval swe-issues --corpora sets").refused("there is no tree at");
 }
 
 #[test]

@@ -51,9 +51,8 @@ impl Eval {
         let baseline = self.baseline.as_deref().map(Saved::read).transpose()?;
         let fetched = || home::corpora().filter(|it| files_in(it).is_ok_and(|it| !it.is_empty()));
         let selection = select(&self.suites, self.corpora.or_else(fetched).as_deref())?;
-        if !selection.left_out.is_empty() {
-            let names = selection.left_out.join(", ");
-            say(format_args!("squeeze: left out, as they are not labelled output: {names}"));
+        for suite in &selection.left_out {
+            say(format_args!("squeeze: left out {suite}"));
         }
         let config = self.rules.config()?;
         let load_rules: RuleLoader = Arc::new(move || config.stack()?.finish());

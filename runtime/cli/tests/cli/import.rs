@@ -101,6 +101,23 @@ fn instances_become_cases_of_both_kinds() {
 }
 
 #[test]
+fn eval_scores_what_was_imported() {
+    let Some(shop) = Shop::new() else { return };
+    let elsewhere = [(
+        "patch",
+        "--- a/.gitattributes\n+++ /dev/null\n@@ -1 +0,0 @@\n-*.py eol=crlf export-ignore\n",
+    )];
+    let instances = [shop.instance("hit", &[]), shop.instance("miss", &elsewhere)];
+    shop.import(&instances, &["--repos", "repos"]).text();
+    let report = shop.sandbox.run(&["eval", "swe-files", "swe-issues", "--json"], "").text();
+    let suites = &serde_json::from_str::<Value>(&report).unwrap()["suites"];
+    assert_eq!([&suites[0]["name"], &suites[1]["name"]], ["swe-files", "swe-issues"]);
+    let scores = suites[1]["scores"].as_array().unwrap();
+    let means: Vec<_> = scores.iter().map(|it| it["all"]["mean"].as_f64()).collect();
+    assert_eq!(means, [Some(0.5); 4], "{report}");
+}
+
+#[test]
 fn a_bad_instance_is_reported_and_the_rest_go_on() {
     let Some(shop) = Shop::new() else { return };
     let (absent, outside) =
