@@ -39,7 +39,7 @@ impl Tool<'_> {
             let message = format!("a frame has no field `{name}`");
             self.checker.error(
                 Diagnostic::new(Code::UnknownKey, entry.regex.place.clone(), message)
-                    .suggest(name, FIELDS.into_iter()),
+                    .suggest(name, FIELDS),
             );
         }
     }
