@@ -66,3 +66,30 @@ pub fn capture(name: &str) -> Option<Capture> {
 
 /// The text of `manifest.toml`, which lists the public corpora.
 pub const MANIFEST: &str = include_str!("../manifest.toml");
+
+/// A question about a capture.
+#[derive(Clone, Debug)]
+pub struct Question {
+    /// The output that it is about.
+    pub capture: Capture,
+    /// What is asked.
+    pub text: String,
+    /// The lines that answer it, counting from 1, if any do. They are model-labelled.
+    pub answer: Vec<RangeInclusive<usize>>,
+}
+
+/// Every question of `questions.toml`, in order of capture.
+pub fn questions() -> Vec<Question> {
+    let labels: BTreeMap<String, BTreeMap<String, Vec<[usize; 2]>>> =
+        toml::from_str(include_str!("../questions.toml")).expect("questions.toml is well formed");
+    let mut questions = Vec::new();
+    for (name, asked) in labels {
+        let capture = capture(&name).expect("questions.toml names only captures");
+        questions.extend(asked.into_iter().map(|(text, ranges)| Question {
+            capture: capture.clone(),
+            text,
+            answer: ranges.into_iter().map(|[first, last]| first..=last).collect(),
+        }));
+    }
+    questions
+}

@@ -12,6 +12,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use squeeze_engine::decode;
 
+/// The names of the suites of questions: those that were tuned on, and the others.
+pub const QUESTIONS: [&str; 2] = ["questions", "questions-untuned"];
+
 /// One output and what matters in it.
 #[derive(Clone, Debug, Default)]
 pub struct Case {
@@ -51,6 +54,11 @@ fn lot(group: &str) -> usize {
 /// Whether a group is in the fifth that neither the weights nor the rules have seen.
 pub fn is_held_out(group: &str) -> bool {
     lot(group).is_multiple_of(5)
+}
+
+/// Whether the questions about an output are in the third that nothing was tuned on.
+pub fn is_untuned(capture: &str) -> bool {
+    lot(capture).is_multiple_of(3)
 }
 
 /// Which of `folds` folds a group belongs to.
@@ -177,6 +185,22 @@ impl Suite {
             ..Case::default()
         });
         Self { name: "captures".to_owned(), cases: cases.collect() }
+    }
+
+    /// The questions about the project's own captures, grouped by capture: the untuned third, or
+    /// the others.
+    pub fn questions(untuned: bool) -> Self {
+        let questions = squeeze_corpora::questions().into_iter();
+        let cases = questions.filter(|it| is_untuned(it.capture.name) == untuned).map(|it| Case {
+            id: format!("{}: {}", it.capture.name, it.text),
+            group: it.capture.name.to_owned(),
+            text: String::from_utf8_lossy(it.capture.output).into_owned(),
+            gold: it.answer,
+            command: Some(it.capture.command),
+            query: Some(it.text),
+            ..Case::default()
+        });
+        Self { name: QUESTIONS[usize::from(untuned)].to_owned(), cases: cases.collect() }
     }
 }
 

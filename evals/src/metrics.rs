@@ -18,6 +18,7 @@ fn regex(pattern: &str) -> Regex {
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;?]*[A-Za-z]"));
 static TIMESTAMP: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^\x{feff}?\[?[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z\]? ?"));
+static MARKER: LazyLock<Regex> = LazyLock::new(|| regex(r#"^( *")?\[squeeze"#));
 static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| regex(r"^(E +)?[\w.]+(Error|Exception)\b"));
 
 /// A line without colour codes, overwritten text or a leading timestamp. The metrics clean lines
@@ -99,10 +100,18 @@ pub struct LineScore {
     pub f1: f64,
 }
 
+/// `output` with a value to a line, if it and `input` are each one JSON value and `input` has lines.
+fn indented_like(input: &str, output: &str) -> Option<String> {
+    let parse = |text| serde_json::from_str::<serde_json::Value>(text).ok();
+    parse(input).filter(|_| input.trim().contains('\n'))?;
+    serde_json::to_string_pretty(&parse(output)?).ok()
+}
+
 /// Compares the keys of the gold lines with those of `output`, markers left out.
 pub fn line_score(case: &Case, output: &str) -> LineScore {
     let gold: BTreeSet<String> = gold_keys(case).into_iter().map(|(_, key)| key).collect();
-    let lines = output.split('\n').filter(|line| !line.starts_with("[squeeze"));
+    let indented = indented_like(&case.text, output);
+    let lines = indented.as_deref().unwrap_or(output).split('\n').filter(|it| !MARKER.is_match(it));
     let shown: BTreeSet<String> = lines.map(key).filter(|key| !key.is_empty()).collect();
     if gold.is_empty() && shown.is_empty() {
         return LineScore { precision: 1.0, recall: 1.0, f1: 1.0 };

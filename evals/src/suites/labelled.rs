@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Settings;
 use super::trial::Trial;
-use crate::corpus::{Case, Suite};
+use crate::corpus::{Case, QUESTIONS, Suite};
 use crate::excerpt::telling_lines;
 use crate::results::{CaseResult, Excerpt, Role, SUBJECT, SuiteResult};
 use crate::systems::run_squeeze;
@@ -25,6 +25,8 @@ pub enum Task {
     Tests,
     /// To find the gold lines of a source file within a tenth of its tokens.
     Files,
+    /// To print the gold lines and no others, given a question and no budget.
+    Questions,
 }
 
 impl Task {
@@ -32,6 +34,8 @@ impl Task {
     pub fn of(suite: &Suite) -> Self {
         if suite.name == "swe-files" {
             Self::Files
+        } else if QUESTIONS.contains(&suite.name.as_str()) {
+            Self::Questions
         } else if suite.cases.iter().any(|case| !case.failed_tests.is_empty()) {
             Self::Tests
         } else {

@@ -16,7 +16,7 @@ use squeeze_ruleset::RuleSet;
 
 pub use labelled::{FAILURE_QUERY, Task, score_cases};
 
-use crate::corpus::{Suite, files_in};
+use crate::corpus::{QUESTIONS, Suite, files_in};
 use crate::issues::NAME as ISSUES;
 use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
@@ -42,6 +42,11 @@ pub struct Settings<'a> {
 pub enum Source {
     /// The project's own captures.
     Captures,
+    /// Questions about them.
+    Questions {
+        /// Whether they are the third that nothing was tuned on.
+        untuned: bool,
+    },
     /// Made-up secrets and look-alikes.
     Redaction,
     /// A name, and a file of cases.
@@ -69,6 +74,7 @@ pub struct Selection {
 /// all that need no download.
 pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
     let (mut sources, mut left_out) = (vec![Source::Captures, Source::Redaction], Vec::new());
+    sources.extend([false, true].map(|untuned| Source::Questions { untuned }));
     if let Some(folder) = folder {
         let files = files_in(folder)?;
         ensure!(!files.is_empty(), "there is no *.jsonl or *.jsonl.zst in {}", folder.display());
@@ -110,6 +116,7 @@ impl Source {
     pub fn name(&self) -> &str {
         match self {
             Self::Captures => "captures",
+            Self::Questions { untuned } => QUESTIONS[usize::from(*untuned)],
             Self::Redaction => redaction::NAME,
             Self::Cases(name, _) => name,
             Self::Issues(_) => ISSUES,
@@ -125,6 +132,9 @@ impl Source {
             // The rules were written from the captures, so none of them is held out.
             Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
             Self::Issues(path) => issues::score(path, settings.rules),
+            Self::Questions { untuned } => {
+                score_cases(&Suite::questions(*untuned), &|_| false, settings)
+            }
             Self::Loghub(path) => loghub::score(path, settings.rules),
             Self::Conversations(path) => conversations::score(path, settings),
             Self::Coverage(path) => coverage::score(path, settings.rules),

@@ -44,6 +44,10 @@ impl<'a> Trial<'a> {
     }
 
     pub fn run(mut self) -> Result<CaseResult> {
+        if self.task == Task::Questions {
+            self.by_query()?;
+            return Ok(self.result);
+        }
         if self.task == Task::Files {
             self.within_a_tenth()?;
         } else {
@@ -126,7 +130,11 @@ impl<'a> Trial<'a> {
             record("query: line precision", Role::Share, score.precision);
             record("query: line recall", Role::Share, score.recall);
             record("query: line F1", Role::Quality, score.f1);
-            record("query: tokens out", Role::Count, count_tokens(output.as_bytes()) as f64);
+            let tokens = count_tokens(output.as_bytes()) as f64;
+            record("query: tokens out", Role::Count, tokens);
+            if self.task == Task::Questions {
+                record("query: tokens gone", Role::Share, 1.0 - tokens / self.tokens_in as f64);
+            }
         }
         Ok(())
     }
