@@ -1,6 +1,7 @@
 //! The catalogue of rules, which `docs/rules.md` holds for the built-in ones.
 
 use anyhow::Result;
+use squeeze_engine::QUESTION_WORDS_RULE;
 use squeeze_engine::templates::WORDS_RULE;
 use squeeze_ruleset::{RuleRef, RuleSet};
 
@@ -24,7 +25,8 @@ A rule with no commands applies where its tool's lines are detected, or where an
 
 /// Whether a rule is about some tool's output, and not about all output.
 pub fn is_tool_rule(rule: &RuleRef<'_>) -> bool {
-    (rule.rule.scope.is_some() || !rule.rule.commands.is_empty()) && rule.rule.id != WORDS_RULE
+    let lists_words = [WORDS_RULE, QUESTION_WORDS_RULE].contains(&rule.rule.id.as_str());
+    (rule.rule.scope.is_some() || !rule.rule.commands.is_empty()) && !lists_words
 }
 
 /// A page with a row for each rule.

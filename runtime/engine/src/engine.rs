@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 
 use squeeze_ruleset::{Kind, RuleSet};
 
+use crate::answer::Question;
 use crate::expand::{copy, read_up_to};
 use crate::fit::{self, gaps::close_cheap_gaps, survey::Survey};
 use crate::kinds::{code, diff};
@@ -149,9 +150,9 @@ impl<'a> Engine<'a> {
         if let Some(input) = spool.in_memory().filter(|it| *it != rendered.text) {
             let mut text = Vec::new();
             decode(input).read_to_end(&mut text).map_err(Error::Read)?;
-            let tokens = count_tokens(&rendered.text);
+            let tokens = rendered.tokens();
             if count_up_to(&text, tokens) < tokens {
-                rendered = Rendered { text, has_gaps: false };
+                rendered = Rendered::new(text, false);
             }
         }
         if rendered.has_gaps {
@@ -177,7 +178,7 @@ impl<'a> Engine<'a> {
             Kind::Code if plan.is_aggressive && plan.query.is_none() => {
                 let command = options.command.as_deref().map(|it| (it, plan.rules.as_slice()));
                 code::uncomment(self.rules, command, &text(code::MAX_SIZE)?, recall)
-                    .filter(|it| fit::fits(&it.text, plan.budget))
+                    .filter(|it| it.fits(plan.budget))
             }
             _ => None,
         })
@@ -193,11 +194,13 @@ impl<'a> Engine<'a> {
         report: &mut Report,
     ) -> Result<Option<Rendered>, Error> {
         let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
+        let question = plan.query.as_deref().map(|it| Question::new(self.rules, it));
+        let question = question.as_ref();
         let page = match plan.budget {
             Some(budget) if plan.kind > Kind::Json => {
-                Survey::take(&mut pages, budget.max(WIDE_SURVEY))
+                Survey::take(&mut pages, budget.max(WIDE_SURVEY), question)
             }
-            Some(budget) => Survey::take(&mut pages, budget),
+            Some(budget) => Survey::take(&mut pages, budget, question),
             None => pages.next().map(Option::unwrap_or_default),
         };
         let page = trimmed(page.map_err(Error::Stored)?, plan);
@@ -206,7 +209,7 @@ impl<'a> Engine<'a> {
         }
         report.rules = pages.rules_used();
         let picker = self.picker.filter(|_| !options.no_redact || options.is_masked);
-        Ok(Some(fit::fit(self.rules, &page, plan, recall, picker)))
+        Ok(Some(fit::fit(self.rules, &page, plan, question, recall, picker)))
     }
 
     fn render_streaming(

@@ -20,6 +20,7 @@
 //! # Ok::<(), squeeze_engine::Error>(())
 //! ```
 
+mod answer;
 mod command;
 mod decode;
 mod engine;
@@ -45,6 +46,7 @@ mod store;
 pub mod templates;
 mod tokens;
 
+pub use answer::QUESTION_WORDS_RULE;
 pub use command::{only_reads_files, unknown_program};
 pub use decode::decode;
 pub use engine::{Engine, Report, TokenCount};

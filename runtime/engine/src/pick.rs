@@ -38,36 +38,52 @@ pub trait Picker: Sync {
 }
 
 /// Whether rules say so little of `page` that its ranking is a guess.
-pub(crate) fn is_unknown(page: &Page<'_>) -> bool {
+fn is_unknown(page: &Page<'_>) -> bool {
     let lines = || page.lines.iter().filter(|line| !line.blank && !line.is_stub);
     lines().filter(|line| line.claim.is_some()).count() * UNDERSTOOD < lines().count()
 }
 
-/// The places in `page` of the lines that `picker` chose. `values` has the worth of each line.
-pub(crate) fn ask(
-    picker: &dyn Picker,
-    rules: &RuleSet,
-    page: &Page<'_>,
-    values: &[f32],
-    query: Option<&str>,
-) -> Vec<usize> {
-    let (places, lines): (Vec<_>, Vec<_>) =
-        candidates(page, values, picker.capacity()).into_iter().unzip();
-    if lines.is_empty() {
-        return Vec::new();
-    }
-    let query = query.map(|query| mask(rules, query));
-    let query = query.as_ref().map(|it| &it[..it.floor_char_boundary(MAX_QUERY)]);
-    let numbers: FxHashSet<u64> = picker.pick(&lines, query).into_iter().collect();
-    places.into_iter().filter(|&at| numbers.contains(&page.lines[at].number)).collect()
-}
+/// The places in a page of the lines that a picker chose.
+#[derive(Default)]
+pub(crate) struct Picks(Vec<usize>);
 
-/// Shares among the picked lines as much worth as all lines had, so that the picker's opinion
-/// weighs what the ranker's does, and picking many lines says little about each.
-pub(crate) fn raise(values: &mut [f32], picked: &[usize]) {
-    let total: f32 = values.iter().sum();
-    let share = if total > 0.0 { total } else { 1.0 } / picked.len() as f32;
-    picked.iter().for_each(|&at| values[at] += share);
+impl Picks {
+    /// Asks `picker` for a query, or about a page that rules do not understand. `values` has the
+    /// worth of each line.
+    pub fn ask(
+        picker: Option<&dyn Picker>,
+        rules: &RuleSet,
+        page: &Page<'_>,
+        values: &[f32],
+        query: Option<&str>,
+    ) -> Self {
+        let Some(picker) = picker.filter(|_| query.is_some() || is_unknown(page)) else {
+            return Self::default();
+        };
+        let (places, lines): (Vec<_>, Vec<_>) =
+            candidates(page, values, picker.capacity()).into_iter().unzip();
+        if lines.is_empty() {
+            return Self::default();
+        }
+        let query = query.map(|query| mask(rules, query));
+        let query = query.as_ref().map(|it| &it[..it.floor_char_boundary(MAX_QUERY)]);
+        let numbers: FxHashSet<u64> = picker.pick(&lines, query).into_iter().collect();
+        Self(places.into_iter().filter(|&at| numbers.contains(&page.lines[at].number)).collect())
+    }
+
+    /// Adds the picked lines to an answer.
+    pub fn show(&self, shown: &mut [bool]) {
+        self.0.iter().for_each(|&at| shown[at] = true);
+    }
+
+    /// Shares among the picked lines as much worth as all lines had, so that the picker's opinion
+    /// weighs what the ranker's does, and picking many lines says little about each.
+    pub fn raise(&self, mut values: Vec<f32>) -> Vec<f32> {
+        let total: f32 = values.iter().sum();
+        let share = if total > 0.0 { total } else { 1.0 } / self.0.len() as f32;
+        self.0.iter().for_each(|&at| values[at] += share);
+        values
+    }
 }
 
 /// The best lines within `capacity` tokens, in order, each with its place in `page`.

@@ -1,14 +1,19 @@
 //! Writing the chosen lines, with a marker in place of each gap.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use squeeze_ruleset::Class;
 
 use crate::read::{Line, Page};
 use crate::recall::Recall;
+use crate::tokens::{count_tokens, count_up_to};
 
 /// The label of a gap that holds many sorts of noise.
 pub(crate) const MIXED_NOISE: &str = "routine output";
+
+/// What a marker says in place of an answer that the output lacks.
+pub(crate) const NOTHING_RELEVANT: &str = "nothing matches the query";
 
 /// What is known about the lines of a gap.
 #[derive(Default)]
@@ -170,6 +175,32 @@ impl<'r> Renderer<'r> {
 pub(crate) struct Rendered {
     pub text: Vec<u8>,
     pub has_gaps: bool,
+    /// The tokens of `text`, once they have been counted.
+    tokens: OnceCell<usize>,
+}
+
+impl Rendered {
+    pub fn new(text: Vec<u8>, has_gaps: bool) -> Self {
+        Self { text, has_gaps, tokens: OnceCell::new() }
+    }
+
+    /// Markers alone, which say that none of `total` lines answers the query.
+    pub fn nothing_relevant(total: u64, recall: &Recall<'_>) -> Self {
+        let closing = recall.closing_marker(0, total, false);
+        Self::new(format!("[squeeze 1-{total}: {NOTHING_RELEVANT}]\n{closing}").into_bytes(), true)
+    }
+
+    pub fn tokens(&self) -> usize {
+        *self.tokens.get_or_init(|| count_tokens(&self.text))
+    }
+
+    /// Whether it is within `budget`. Counting stops there.
+    pub fn fits(&self, budget: Option<usize>) -> bool {
+        budget.is_none_or(|budget| {
+            let tokens = count_up_to(&self.text, budget);
+            tokens <= budget && *self.tokens.get_or_init(|| tokens) <= budget
+        })
+    }
 }
 
 /// Renders an output that is all in one page.
@@ -181,5 +212,5 @@ pub(crate) fn render(page: &Page<'_>, shown: &[bool], recall: &Recall<'_>) -> Re
     if renderer.text.is_empty() && !page.lines.is_empty() {
         renderer.text.push(b'\n');
     }
-    Rendered { text: renderer.text, has_gaps }
+    Rendered::new(renderer.text, has_gaps)
 }

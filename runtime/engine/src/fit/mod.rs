@@ -6,10 +6,11 @@ pub(crate) mod survey;
 
 use squeeze_ruleset::{Kind, RuleSet};
 
+use crate::answer::{Answer, Question};
 use crate::kinds::code_answer;
-use crate::pick::{self, Picker};
+use crate::pick::{Picker, Picks};
 use crate::plan::Plan;
-use crate::rank;
+use crate::rank::Ranking;
 use crate::read::Page;
 use crate::recall::Recall;
 use crate::render::{Gap, Rendered, render};
@@ -29,7 +30,7 @@ pub(crate) fn closing_cost(lines: u64, recall: &Recall<'_>) -> usize {
 
 /// The tokens of a usual marker in `page`.
 pub(crate) fn marker_cost(page: &Page<'_>) -> u32 {
-    let total = page.lines.last().map_or(0, |line| line.number);
+    let total = page.last_number();
     count_tokens(Gap::default().marker(total / 2, total).as_bytes()) as u32
 }
 
@@ -38,55 +39,80 @@ pub(crate) fn fits(text: &[u8], budget: Option<usize>) -> bool {
     budget.is_none_or(|it| text.len() * 3 <= it || count_up_to(text, it) <= it)
 }
 
-/// Renders `page` without what goes for free, and if that is over the budget, its best lines.
+/// Renders the answer to a query, or `page` without what goes for free, and if that is over the
+/// budget, its best lines.
 pub(crate) fn fit(
     rules: &RuleSet,
     page: &Page<'_>,
     plan: &Plan,
+    question: Option<&Question<'_>>,
     recall: &Recall<'_>,
     picker: Option<&dyn Picker>,
 ) -> Rendered {
-    let total = page.lines.last().map_or(0, |line| line.number);
     if let (Kind::Code, Some(query)) = (plan.kind, &plan.query)
         && let Some(rendered) = code_answer::answer(rules, page, plan, query, recall)
     {
         return rendered;
     }
-    let answer = plan.query.as_deref().filter(|_| plan.answers_only);
-    let mut shown = answer.map_or_else(|| undropped(page), |it| rank::answer(rules, page, it));
-    let ask =
-        |picker, values: &[f32]| pick::ask(picker, rules, page, values, plan.query.as_deref());
-    // An answer is cut off whether or not the budget binds, so its picks are needed before that.
-    let picked = (picker.filter(|_| answer.is_some()))
-        .map(|picker| ask(picker, &rank::values(rules, page, answer)));
-    picked.iter().flatten().for_each(|&at| shown[at] = true);
-    let wanted = shown.clone();
+    let ranking = Ranking::new(rules, page);
+    let answer = question.map(|it| Answer::to(it, page, plan, &ranking));
+    let ask = |values: &[f32]| Picks::ask(picker, rules, page, values, plan.query.as_deref());
+    let budget = plan.budget.unwrap_or(usize::MAX);
+    let answer = match answer {
+        Some(answer) if plan.answers_only => {
+            return fit_answer(page, &ask(&answer.values), answer, budget, recall);
+        }
+        answer => answer.filter(|it| !it.is_empty()),
+    };
+    let mut shown = undropped(page);
+    // What is asked for may be noise.
+    shown.iter_mut().zip(answer.iter().flat_map(|it| &it.shown)).for_each(|(a, b)| *a |= b);
+    let rendered = render_if_cheaper(page, shown, recall);
+    if rendered.fits(plan.budget) {
+        return rendered;
+    }
+    if answer.is_none()
+        && let Some(rendered) = crate::kinds::fit(rules, page, plan, recall)
+    {
+        return rendered;
+    }
+    let values = answer.map_or_else(|| ranking.values(), |it| it.values);
+    fit_ranked(page, &ask(&values).raise(values), budget, recall)
+}
+
+/// Renders an answer and the picks beside it, and if that is over the budget, their best lines.
+fn fit_answer(
+    page: &Page<'_>,
+    picks: &Picks,
+    mut answer: Answer,
+    budget: usize,
+    recall: &Recall<'_>,
+) -> Rendered {
+    picks.show(&mut answer.shown);
+    let mut rendered = render_if_cheaper(page, answer.shown.clone(), recall);
+    if rendered.has_gaps && answer.is_empty() {
+        rendered = Rendered::nothing_relevant(page.last_number(), recall);
+    }
+    if rendered.fits(Some(budget)) {
+        return rendered;
+    }
+    answer.values.iter_mut().zip(answer.shown).filter(|it| !it.1).for_each(|it| *it.0 = 0.0);
+    fit_ranked(page, &picks.raise(answer.values), budget, recall)
+}
+
+/// Renders the `shown` lines and those that are cheaper than their markers.
+fn render_if_cheaper(page: &Page<'_>, mut shown: Vec<bool>, recall: &Recall<'_>) -> Rendered {
     if shown.contains(&false) {
-        let closing = closing_cost(total, recall);
+        let closing = closing_cost(page.last_number(), recall);
         if close_cheap_gaps(page, &mut shown, closing + 1) <= closing {
             shown.fill(true);
         }
     }
-    let rendered = render(page, &shown, recall);
-    let Some(budget) = plan.budget.filter(|_| !fits(&rendered.text, plan.budget)) else {
-        return rendered;
-    };
-    if let Some(rendered) = crate::kinds::fit(rules, page, plan, recall) {
-        return rendered;
-    }
-    let mut values = rank::values(rules, page, plan.query.as_deref());
-    if answer.is_some() {
-        values.iter_mut().zip(wanted).filter(|it| !it.1).for_each(|it| *it.0 = 0.0);
-    }
-    let picker = picker.filter(|_| plan.query.is_some() || pick::is_unknown(page));
-    if let Some(picked) = picked.or_else(|| Some(ask(picker?, &values))) {
-        pick::raise(&mut values, &picked);
-    }
-    fit_ranked(page, &values, budget, recall)
+    render(page, &shown, recall)
 }
 
 fn fit_ranked(page: &Page<'_>, values: &[f32], budget: usize, recall: &Recall<'_>) -> Rendered {
-    let total = page.lines.last().map_or(0, |line| line.number);
+    let total = page.last_number();
     let marker = marker_cost(page);
     let items = items(page, values, marker);
     let mut target = budget.saturating_sub(closing_cost(total, recall));
@@ -97,7 +123,7 @@ fn fit_ranked(page: &Page<'_>, values: &[f32], budget: usize, recall: &Recall<'_
         let mut shown = pack::pack(&items, marker, target);
         close_cheap_gaps(page, &mut shown, 0);
         let rendered = render(page, &shown, recall);
-        let excess = count_tokens(&rendered.text).saturating_sub(budget);
+        let excess = rendered.tokens().saturating_sub(budget);
         if excess == 0 {
             return rendered;
         }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use rustc_hash::FxHashMap;
 use squeeze_ruleset::Class;
 
+use crate::answer::{Finder, Question};
 use crate::read::{Line, Page, Pages};
 
 /// The lines that survive a thinning under a small budget.
@@ -15,17 +16,31 @@ const CHUNK: usize = 16;
 const HEAD_CHUNKS: usize = 4;
 const TAIL_CHUNKS: usize = 128;
 
+/// Of the lines that have the same clues to a query, this many from each end outlast all others.
+const MATCHES_KEPT: usize = 64;
+/// The interest of such a line for each unit that its clues count.
+const MATCH: f32 = (1 << 20) as f32;
+
 /// The lines of an output that a budget may yet show, and stubs for the others.
-pub(crate) struct Survey<'r> {
+pub(crate) struct Survey<'a, 'r> {
+    finder: Option<Finder<'a>>,
     capacity: usize,
     page: Page<'r>,
 }
 
-impl<'r> Survey<'r> {
+impl<'a, 'r> Survey<'a, 'r> {
     /// Reads every page, and keeps more lines than `budget` tokens can pay for.
-    pub fn take(pages: &mut Pages<'_, 'r, impl Read>, budget: usize) -> io::Result<Page<'r>> {
+    pub fn take(
+        pages: &mut Pages<'_, 'r, impl Read>,
+        budget: usize,
+        question: Option<&'a Question<'a>>,
+    ) -> io::Result<Page<'r>> {
         let capacity = MIN_CAPACITY.max(budget.saturating_mul(2));
-        let mut survey = Self { capacity, page: pages.next()?.unwrap_or_default() };
+        let mut survey = Self {
+            finder: question.map(Finder::new),
+            capacity,
+            page: pages.next()?.unwrap_or_default(),
+        };
         while let Some(page) = pages.next()? {
             page.lines.iter().for_each(|line| survey.page.push(line, page.text_of(line)));
             if survey.page.lines.len() / 3 > capacity {
@@ -46,7 +61,8 @@ impl<'r> Survey<'r> {
         };
         let chunks: Vec<&[Line<'r>]> =
             old.lines.chunk_by(alike).flat_map(|run| run.chunks(CHUNK)).collect();
-        let interests = interests(&chunks);
+        let matches = self.finder.as_mut().map(|it| matches(it, &old, &chunks));
+        let interests = interests(&chunks, &matches.unwrap_or_default());
         let mut order: Vec<usize> = (0..chunks.len()).collect();
         order.sort_unstable_by_key(|&at| std::cmp::Reverse((interests[at], at)));
         let (mut keep, mut kept) = (vec![false; chunks.len()], 0);
@@ -104,8 +120,26 @@ fn merge<'r>(stub: &mut Line<'r>, next: Line<'r>, class: Option<Class>) {
     stub.blank &= next.blank;
 }
 
+/// The chunks that have a query's clues, noise or not, each with its interest for that.
+fn matches(finder: &mut Finder<'_>, page: &Page<'_>, chunks: &[&[Line<'_>]]) -> Vec<(usize, u32)> {
+    let mut alike = FxHashMap::<Vec<(usize, u32)>, Vec<(usize, u32)>>::default();
+    for (at, chunk) in chunks.iter().enumerate() {
+        for line in chunk.iter().filter(|it| !it.is_stub && !it.repeats) {
+            let hits = finder.hits(page.text_of(line), line.class, line.signals);
+            if !hits.is_empty() {
+                let clues = hits.iter().map(|it| (it.0, it.1.to_bits())).collect();
+                alike.entry(clues).or_default().push((at, (MATCH * finder.weight(&hits)) as u32));
+            }
+        }
+    }
+    for places in alike.values_mut().filter(|it| it.len() > 2 * MATCHES_KEPT) {
+        places.drain(MATCHES_KEPT..places.len() - MATCHES_KEPT);
+    }
+    alike.into_values().flatten().collect()
+}
+
 /// How likely each chunk is to be shown; 0 if it never will be.
-fn interests(chunks: &[&[Line<'_>]]) -> Vec<u32> {
+fn interests(chunks: &[&[Line<'_>]], matches: &[(usize, u32)]) -> Vec<u32> {
     let mut seen = FxHashMap::<u64, u32>::default();
     let mut interest_of = |line: &Line<'_>| {
         if line.is_stub || line.dropped.is_some() {
@@ -120,8 +154,9 @@ fn interests(chunks: &[&[Line<'_>]]) -> Vec<u32> {
         };
         1 + weight / (*count).min(64).pow(2)
     };
-    let own: Vec<u32> =
+    let mut own: Vec<u32> =
         chunks.iter().map(|chunk| chunk.iter().map(&mut interest_of).max().unwrap_or(0)).collect();
+    matches.iter().for_each(|&(at, interest)| own[at] = own[at].max(interest));
     let with_neighbours = |at: usize| {
         let is_edge = at < HEAD_CHUNKS || at + TAIL_CHUNKS >= own.len();
         match own[at] {

@@ -158,6 +158,11 @@ impl Document {
         self.nodes[first].key as usize..self.nodes[last].end as usize
     }
 
+    /// A value and all inside it.
+    pub fn with_descendants(&self, id: NodeId) -> Range<NodeId> {
+        id..self.nodes[id].next as usize
+    }
+
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         let inside = move |child: NodeId| (child < self.nodes[id].next as usize).then_some(child);
         std::iter::successors(inside(id + 1), move |&it| inside(self.nodes[it].next as usize))

@@ -1,5 +1,6 @@
 //! JSON and JSON Lines: minified, and over a budget still valid. `docs/kinds.md` has the contract.
 
+mod answer;
 mod document;
 mod oddity;
 mod order;
@@ -8,6 +9,7 @@ mod view;
 
 use squeeze_ruleset::RuleSet;
 
+use crate::answer::Question;
 use crate::fit::fits;
 use crate::kinds::longest_prefix;
 use crate::plan::Plan;
@@ -28,10 +30,19 @@ pub(crate) fn shrink(
     recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let document = Document::parse(text).ok()?;
-    if !plan.is_aggressive && fits(document.text.as_bytes(), plan.budget) {
-        return Some(Rendered { text: document.text.into_bytes(), has_gaps: false });
+    let most = plan.budget.map_or(usize::MAX, |it| it.saturating_mul(2));
+    let answer = |query| answer::steps(rules, &document, &Question::new(rules, query), most);
+    let answer = || plan.query.as_deref().map(answer).unwrap_or_default();
+    let steps = if plan.answers_only {
+        answer()
+    } else if !plan.is_aggressive && fits(document.text.as_bytes(), plan.budget) {
+        return Some(Rendered::new(document.text.into_bytes(), false));
+    } else {
+        [answer(), order::steps(rules, &document, plan, most)].concat()
+    };
+    if steps.is_empty() {
+        return Some(view::nothing_relevant(recall));
     }
-    let steps = order::steps(rules, &document, plan);
     let render = |count: usize| view::render(&document, &steps[..count], recall);
-    Some(render(longest_prefix(steps.len(), |count| fits(&render(count).text, plan.budget))))
+    Some(render(longest_prefix(steps.len(), |count| render(count).fits(plan.budget))))
 }

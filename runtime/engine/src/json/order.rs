@@ -6,7 +6,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
 use squeeze_ruleset::RuleSet;
 
 use super::document::{Document, NodeId, Type};
@@ -19,8 +18,6 @@ pub(super) const STRING_PIECE: usize = 160;
 const MAX_RECORD: usize = 48;
 /// A key or a number cannot be cut, so a longer one comes last.
 const MAX_UNCUT: usize = 256;
-/// How many of a query's words are looked for.
-const MAX_QUERY_WORDS: usize = 12;
 /// What a doubling of a value's place adds to its rank.
 const DOUBLING: f32 = 1000.0;
 /// Aggressive fidelity shows the ranks up to that of a third item.
@@ -36,6 +33,20 @@ pub(super) struct Step {
     pub pieces: usize,
 }
 
+impl Step {
+    /// Showing `node`, up to so many pieces if it is a string.
+    pub fn of(node: NodeId, pieces: usize) -> Self {
+        Self { rank: 0, depth: 0, node, pieces }
+    }
+
+    /// The steps that show the rest of `node`, if it is a long string.
+    pub fn later_pieces(document: &Document, node: NodeId) -> impl Iterator<Item = Self> {
+        let len =
+            if document.type_of(node) == Type::String { document.value(node).len() } else { 0 };
+        (2..=len.div_ceil(STRING_PIECE)).map(move |pieces| Self::of(node, pieces))
+    }
+}
+
 /// The rank that the `place`th of its sort adds, counting from 0.
 fn rank_of(place: usize) -> u32 {
     (((place + 1) as f32).log2() * DOUBLING) as u32
@@ -46,12 +57,10 @@ fn ordinary(place: usize) -> u32 {
     if place == 0 { 0 } else { rank_of(2 * place + 1) }
 }
 
-/// More steps than the budget can pay for, in order. A value follows its parent.
-pub(super) fn steps(rules: &RuleSet, document: &Document, plan: &Plan) -> Vec<Step> {
-    let most = plan.budget.map_or(usize::MAX, |it| it.saturating_mul(2));
-    let query = plan.query.as_deref().map(|it| Query::new(it, document));
+/// Up to `most` steps, in order. A value follows its parent.
+pub(super) fn steps(rules: &RuleSet, document: &Document, plan: &Plan, most: usize) -> Vec<Step> {
     let mut waiting = BinaryHeap::new();
-    waiting.push(Reverse(Step { rank: 0, depth: 0, node: document.root, pieces: 1 }));
+    waiting.push(Reverse(Step::of(document.root, 1)));
     let mut steps = Vec::new();
     while let Some(Reverse(step)) = waiting.pop().filter(|_| steps.len() < most) {
         if plan.is_aggressive && step.rank > AGGRESSIVE_RANK {
@@ -66,14 +75,11 @@ pub(super) fn steps(rules: &RuleSet, document: &Document, plan: &Plan) -> Vec<St
             waiting.push(Reverse(Step { rank, pieces: pieces + 1, ..step }));
         }
         let children: Vec<NodeId> = document.children(node).collect();
-        let mut ranks = match document.type_of(node) {
+        let ranks = match document.type_of(node) {
             Type::Object if children.len() <= MAX_RECORD => vec![0; children.len()],
             _ if children.len() < 2 => vec![0; children.len()],
             _ => collection_ranks(rules, document, &children),
         };
-        if let Some(query) = &query {
-            query.promote(document, &children, &mut ranks);
-        }
         waiting.extend(children.into_iter().zip(ranks).map(|(node, own)| {
             let number = (document.type_of(node) == Type::Number).then(|| document.value(node));
             let uncut = document.key(node).len() + number.map_or(0, str::len);
@@ -97,38 +103,4 @@ fn collection_ranks(rules: &RuleSet, document: &Document, items: &[NodeId]) -> V
         }
     }
     ranks
-}
-
-struct Query {
-    words: Vec<String>,
-    lower_case_text: String,
-}
-
-impl Query {
-    fn new(query: &str, document: &Document) -> Self {
-        let words = query.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it));
-        let words = words.filter(|it| it.len() > 1).take(MAX_QUERY_WORDS);
-        Self {
-            words: words.map(str::to_ascii_lowercase).collect(),
-            lower_case_text: document.text.to_ascii_lowercase(),
-        }
-    }
-
-    /// Moves up the siblings that hold a word of the query which most of them lack.
-    fn promote(&self, document: &Document, siblings: &[NodeId], ranks: &mut [u32]) {
-        let mut scores = FxHashMap::<usize, usize>::default();
-        for word in &self.words {
-            let text = |at: usize| &self.lower_case_text[document.span(siblings[at], siblings[at])];
-            let hits: Vec<usize> =
-                (0..siblings.len()).filter(|&at| text(at).contains(word.as_str())).collect();
-            for &at in hits.iter().filter(|_| hits.len() * 2 <= siblings.len()) {
-                *scores.entry(at).or_default() += siblings.len() / hits.len();
-            }
-        }
-        let mut best: Vec<(usize, usize)> = scores.into_iter().collect();
-        best.sort_unstable_by_key(|&(at, score)| (Reverse(score), at));
-        for (place, (at, _)) in best.into_iter().enumerate() {
-            ranks[at] = ranks[at].min(rank_of(place) / 2);
-        }
-    }
 }

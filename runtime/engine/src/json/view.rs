@@ -8,7 +8,7 @@ use super::document::{Document, NodeId, Type};
 use super::order::{STRING_PIECE, Step};
 use super::pointer::is_plain;
 use crate::recall::Recall;
-use crate::render::Rendered;
+use crate::render::{NOTHING_RELEVANT, Rendered};
 use crate::tokens::{count_tokens, count_up_to};
 
 /// Text that is longer than a marker by this factor is not counted: it is worth the marker.
@@ -27,7 +27,11 @@ struct View<'a> {
 
 /// The document after `steps`. With none, it is one marker.
 pub(super) fn render(document: &Document, steps: &[Step], recall: &Recall<'_>) -> Rendered {
-    let shown = steps.iter().map(|step| (step.node, step.pieces)).collect();
+    let mut shown = FxHashMap::default();
+    for step in steps {
+        let pieces = shown.entry(step.node).or_default();
+        *pieces = step.pieces.max(*pieces);
+    }
     let (pointer, text) = Default::default();
     let mut view = View { document, recall, shown, pointer, text, has_gaps: false };
     if steps.is_empty() {
@@ -37,7 +41,13 @@ pub(super) fn render(document: &Document, steps: &[Step], recall: &Recall<'_>) -
         view.value(document.root);
     }
     view.text.push('\n');
-    Rendered { text: view.text.into_bytes(), has_gaps: view.has_gaps }
+    Rendered::new(view.text.into_bytes(), view.has_gaps)
+}
+
+/// One marker, which says that no value answers the query.
+pub(super) fn nothing_relevant(recall: &Recall<'_>) -> Rendered {
+    let marker = format!("[squeeze: {NOTHING_RELEVANT}; all: {}]", recall.whole());
+    Rendered::new(format!("{}\n", serde_json::Value::from(marker)).into_bytes(), true)
 }
 
 impl View<'_> {

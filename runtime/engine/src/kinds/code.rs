@@ -60,7 +60,7 @@ pub(super) fn ranks(rules: &RuleSet, page: &Page<'_>) -> Vec<Rank> {
 }
 
 /// A line without the number and tab that a numbered read puts before it.
-pub(super) fn unnumbered(line: &[u8]) -> &[u8] {
+pub(crate) fn unnumbered(line: &[u8]) -> &[u8] {
     let number = line.trim_ascii_start();
     let digits = number.iter().take_while(|it| it.is_ascii_digit()).count();
     number[digits..].strip_prefix(b"\t").filter(|_| digits > 0).unwrap_or(line)
@@ -97,7 +97,7 @@ pub(crate) fn uncomment(
     let marker = uncommented_marker(kept.lines().count(), text.lines().count(), recall);
     kept.extend(kept.last().is_some_and(|&it| it != b'\n').then_some(b'\n'));
     kept.extend(marker.as_bytes());
-    Some(Rendered { text: kept, has_gaps: true })
+    Some(Rendered::new(kept, true))
 }
 
 /// The one language of the files that the command names or, failing that, of the content.

@@ -9,7 +9,6 @@ use crate::read::Page;
 use crate::recall::Recall;
 use crate::render::{Rendered, render};
 use crate::search::{Query, Source, Terms, select};
-use crate::tokens::count_tokens;
 
 /// A file with fewer definitions is settings, data or prose.
 const MIN_DEFINITIONS: usize = 2;
@@ -42,7 +41,7 @@ pub(crate) fn answer(
         shown.iter_mut().zip(&page.lines).for_each(|(shown, line)| *shown &= !line.is_stub);
         close_cheap_gaps(page, &mut shown, 0);
         let rendered = render(page, &shown, recall);
-        let tokens = count_tokens(&rendered.text);
+        let tokens = rendered.tokens();
         (rendered, tokens)
     };
     let (budget, marker) = (plan.budget?, marker_cost(page));

@@ -6,13 +6,13 @@ pub(crate) mod code;
 pub(crate) mod code_answer;
 pub(crate) mod diff;
 mod listing;
-mod prose;
+pub(crate) mod prose;
 
 use std::ops::Range;
 
 use squeeze_ruleset::{Kind, RuleSet};
 
-use crate::fit::{fits, gaps::close_cheap_gaps};
+use crate::fit::gaps::close_cheap_gaps;
 use crate::plan::Plan;
 use crate::read::{Line, Page};
 use crate::recall::Recall;
@@ -24,7 +24,7 @@ const FURTHER_TRIES: usize = 12;
 /// Lines of a page that are shown together or not at all.
 type Unit = Range<usize>;
 
-/// Fits `page` into the budget, unless its lines are ranked: those of a log, or by a query.
+/// Fits `page` into the budget, unless its lines are ranked, as those of a log are.
 pub(crate) fn fit(
     rules: &RuleSet,
     page: &Page<'_>,
@@ -32,7 +32,6 @@ pub(crate) fn fit(
     recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let units = match plan.kind {
-        _ if plan.query.is_some() => return None,
         Kind::Log | Kind::Json => return None,
         Kind::Prose => {
             let (page, units) = prose::sentences(page);
@@ -59,7 +58,7 @@ fn fit_in_order(page: &Page<'_>, units: &[Unit], plan: &Plan, recall: &Recall<'_
         let mut shown = vec![false; page.lines.len()];
         units.iter().for_each(|unit| shown[unit.clone()].fill(true));
         close_cheap_gaps(page, &mut shown, 0);
-        Some(render(page, &shown, recall)).filter(|it| fits(&it.text, plan.budget))
+        Some(render(page, &shown, recall)).filter(|it| it.fits(plan.budget))
     };
     let count = longest_prefix(units.len(), |count| attempt(&units[..count]).is_some());
     let mut chosen = units[..count].to_vec();

@@ -1,6 +1,7 @@
 //! Running text: whole sentences, those that lead and those on its main subjects first.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use squeeze_ruleset::Class;
 
 use super::Unit;
 use crate::read::{Line, Page};
@@ -13,11 +14,15 @@ const MIN_WORD: usize = 5;
 const OPENING: f32 = 16.0;
 const HEADING: f32 = 4.0;
 const LEAD: f32 = 2.0;
+/// The same if it is in an error line of a log that reads as prose.
+const ERROR: f32 = 256.0;
 
 /// `page` with its lines cut where sentences end, and those sentences, the best first.
 pub(super) fn sentences<'r>(page: &Page<'r>) -> (Page<'r>, Vec<Unit>) {
     let (mut cut, mut units) = (Page::default(), Vec::<Unit>::new());
     let mut open_len = None;
+    // Under headings, a sentence that speaks of an error is not one.
+    let may_be_log = !page.lines.iter().any(|it| it.starts && is_heading(page.text_of(it)));
     for line in &page.lines {
         let text = page.text_of(line);
         if line.is_stub || (line.blank && line.is_whole()) {
@@ -25,6 +30,9 @@ pub(super) fn sentences<'r>(page: &Page<'r>) -> (Page<'r>, Vec<Unit>) {
             open_len = None;
             continue;
         }
+        let class =
+            line.class.filter(|it| may_be_log && matches!(it, Class::Error | Class::Verdict));
+        open_len = open_len.filter(|_| class.is_none() || !line.starts);
         let mut start = 0;
         for end in sentence_starts(text).chain([text.len()]) {
             let piece = &text[start..end];
@@ -35,8 +43,7 @@ pub(super) fn sentences<'r>(page: &Page<'r>) -> (Page<'r>, Vec<Unit>) {
                 starts: line.starts && start == 0,
                 ends: line.ends && is_last,
                 has_newline: line.has_newline && is_last,
-                // A sentence that speaks of an error is not one.
-                class: None,
+                class,
                 ..line.clone()
             };
             let len =
@@ -45,7 +52,8 @@ pub(super) fn sentences<'r>(page: &Page<'r>) -> (Page<'r>, Vec<Unit>) {
                 Some(unit) => unit.end += 1,
                 None => units.push(cut.lines.len()..cut.lines.len() + 1),
             }
-            let goes_on = is_last && !ends_sentence(piece) && !(part.starts && is_heading(piece));
+            let stands_alone = class.is_some() || (part.starts && is_heading(piece));
+            let goes_on = is_last && !ends_sentence(piece) && !stands_alone;
             open_len = goes_on.then_some(len.unwrap_or(0) + piece.len());
             cut.push(&part, piece);
             start = end;
@@ -60,7 +68,7 @@ fn is_heading(text: &[u8]) -> bool {
     text.starts_with(b"#")
 }
 
-fn opens_block(text: &[u8]) -> bool {
+pub(crate) fn opens_block(text: &[u8]) -> bool {
     let text = text.trim_ascii_start();
     let after_number = &text[text.iter().take_while(|it| it.is_ascii_digit()).count()..];
     matches!(text, [b'#' | b'|' | b'>', ..] | [b'-' | b'*', b' ', ..])
@@ -108,6 +116,7 @@ fn scores(page: &Page<'_>, sentences: &[Unit]) -> Vec<f32> {
         let (words, opening) = (words(unit), &text[first.text.clone()]);
         let shared: u32 = words.iter().map(|word| counts[word].ilog2()).sum();
         let boost = match page.lines[..unit.start].last() {
+            _ if first.class.is_some() && seen.insert(opening) => ERROR,
             _ if place < 2 => OPENING,
             _ if first.starts && is_heading(opening) => HEADING,
             _ if !seen.insert(opening) => 0.0,

@@ -2,8 +2,9 @@
 
 mod features;
 mod prior;
-mod query;
 mod words;
+
+use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 use squeeze_ruleset::{Class, Ranker, RuleSet};
@@ -14,7 +15,6 @@ use crate::plan::{Plan, SAMPLE};
 use crate::read::{Line, Page, Pages};
 use crate::{Engine, Error, Options};
 use features::{Row, Rows, same_block, same_stanza};
-use query::Query;
 
 // These were chosen by cross-validation, as `docs/ranking.md` describes.
 
@@ -56,7 +56,7 @@ impl Engine<'_> {
     pub fn features(&self, text: &[u8], options: &Options) -> Result<FeatureTable, Error> {
         let plan = Plan::new(self.rules, options, &text[..text.len().min(SAMPLE)]);
         let page =
-            Survey::take(&mut Pages::new(self.rules, &plan, text), 0).map_err(Error::Read)?;
+            Survey::take(&mut Pages::new(self.rules, &plan, text), 0, None).map_err(Error::Read)?;
         let rows = Rows::of(self.rules, &page);
         Ok(FeatureTable {
             lines: rows.rows.iter().map(|row| row.line.number).collect(),
@@ -65,40 +65,63 @@ impl Engine<'_> {
     }
 }
 
-/// The worth of each line of `page`; 0 for noise and blank lines.
-pub(crate) fn values(rules: &RuleSet, page: &Page<'_>, query: Option<&str>) -> Vec<f32> {
-    let rows = Rows::of(rules, page);
-    let mut values = wanted(rules, &rows, query);
-    smooth(&rows, &mut values, same_block, BLOCK_SMOOTHING);
-    pool_copies(&rows, &mut values);
-    let is_job = rows.rows.iter().any(|row| row.line.class.is_some_and(Class::is_runner));
-    let weight = if is_job { PRIOR_IN_JOB } else { PRIOR_ELSEWHERE };
-    for (value, prior) in values.iter_mut().zip(prior::prior(&rows)) {
-        *value = value.powf(FLATTENING) + weight * prior;
-    }
-    per_line(page, &rows, &values)
+/// What the fitted trees make of a page. They run once, and only if asked.
+pub(crate) struct Ranking<'a> {
+    rules: &'a RuleSet,
+    page: &'a Page<'a>,
+    /// The rows, and the share of each in the failure.
+    shares: OnceCell<(Rows<'a>, Vec<f32>)>,
 }
 
-/// The lines that answer `query`, cut off where the expected F1 is best.
-pub(crate) fn answer(rules: &RuleSet, page: &Page<'_>, query: &str) -> Vec<bool> {
-    let rows = Rows::of(rules, page);
-    let mut shares = wanted(rules, &rows, Some(query));
-    smooth(&rows, &mut shares, same_block, ANSWER_BLOCK_SMOOTHING);
-    smooth(&rows, &mut shares, same_stanza, ANSWER_STANZA_SMOOTHING);
-    let typical: f32 = shares.iter().map(|share| share * share).sum();
-    // Every line costs the same here, and a gap half as much.
-    let item = |(line, value): (&Line<'_>, f32)| Item {
-        value,
-        cost: (!line.is_stub).then_some(if line.blank { 0 } else { 2 }),
-        marker: 1,
-    };
-    let items: Vec<Item> =
-        page.lines.iter().zip(per_line(page, &rows, &shares)).map(item).collect();
-    let mut shown = pack_at_price(&items, 1, (typical * ANSWER_CUT / 2.0).max(f32::MIN_POSITIVE));
-    if Query::new(query).asks_only_for_failure() {
-        add_sibling_errors(&rows, &mut shown);
+impl<'a> Ranking<'a> {
+    pub fn new(rules: &'a RuleSet, page: &'a Page<'a>) -> Self {
+        Self { rules, page, shares: OnceCell::new() }
     }
-    shown
+
+    fn shares(&self) -> (&Rows<'a>, Vec<f32>) {
+        let (rows, shares) = self.shares.get_or_init(|| {
+            let rows = Rows::of(self.rules, self.page);
+            let ranker = self.rules.ranker();
+            let mut shares = ranker.map_or_else(|| prior::prior(&rows), |it| odds(it, &rows));
+            let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+            shares.iter_mut().for_each(|share| *share /= total);
+            (rows, shares)
+        });
+        (rows, shares.clone())
+    }
+
+    /// The worth of each line; 0 for noise and blank lines.
+    pub fn values(&self) -> Vec<f32> {
+        let (rows, mut values) = self.shares();
+        smooth(rows, &mut values, same_block, BLOCK_SMOOTHING);
+        pool_copies(rows, &mut values);
+        let is_job = rows.rows.iter().any(|row| row.line.class.is_some_and(Class::is_runner));
+        let weight = if is_job { PRIOR_IN_JOB } else { PRIOR_ELSEWHERE };
+        for (value, prior) in values.iter_mut().zip(prior::prior(rows)) {
+            *value = value.powf(FLATTENING) + weight * prior;
+        }
+        per_line(self.page, rows, &values)
+    }
+
+    /// The lines of the failure, cut off where the expected F1 is best.
+    pub fn failure(&self) -> Vec<bool> {
+        let (rows, mut shares) = self.shares();
+        smooth(rows, &mut shares, same_block, ANSWER_BLOCK_SMOOTHING);
+        smooth(rows, &mut shares, same_stanza, ANSWER_STANZA_SMOOTHING);
+        let typical: f32 = shares.iter().map(|share| share * share).sum();
+        // Every line costs the same here, and a gap half as much.
+        let item = |(line, value): (&Line<'_>, f32)| Item {
+            value,
+            cost: (!line.is_stub).then_some(if line.blank { 0 } else { 2 }),
+            marker: 1,
+        };
+        let values = per_line(self.page, rows, &shares);
+        let items: Vec<Item> = self.page.lines.iter().zip(values).map(item).collect();
+        let price = (typical * ANSWER_CUT / 2.0).max(f32::MIN_POSITIVE);
+        let mut shown = pack_at_price(&items, 1, price);
+        add_sibling_errors(rows, &mut shown);
+        shown
+    }
 }
 
 /// Where an answer has one of the failures that a tool reports in a row, it gets the name, message
@@ -111,23 +134,6 @@ fn add_sibling_errors(rows: &Rows<'_>, shown: &mut [bool]) {
             errors.take(MAX_SIBLING_ERRORS).for_each(|row| shown[row.at] = true);
         }
     }
-}
-
-/// Each row's share of what the reader wants: the failure, unless the query asks for something else.
-fn wanted(rules: &RuleSet, rows: &Rows<'_>, query: Option<&str>) -> Vec<f32> {
-    let query = query.map(Query::new);
-    let relevance = query.as_ref().and_then(|query| query.relevance(rows));
-    let failure = || rules.ranker().map_or_else(|| prior::prior(rows), |it| odds(it, rows));
-    let mut shares = match (query.is_none_or(|it| it.asks_for_failure), relevance) {
-        (true, None) => failure(),
-        (true, Some(relevance)) => {
-            failure().iter().zip(relevance).map(|(odds, it)| odds.sqrt() * (0.02 + it)).collect()
-        }
-        (false, relevance) => relevance.unwrap_or_else(|| vec![0.0; rows.len()]),
-    };
-    let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-    shares.iter_mut().for_each(|share| *share /= total);
-    shares
 }
 
 /// How likely each row is to be part of the failure, relative to the likeliest.

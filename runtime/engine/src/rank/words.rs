@@ -1,4 +1,4 @@
-//! The words of a line, for comparing lines with each other and with a query.
+//! The words of a line, for comparing lines with each other.
 
 /// Shorter words say too little.
 const MIN_WORD: usize = 3;

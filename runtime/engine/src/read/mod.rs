@@ -11,7 +11,7 @@ mod split;
 
 use std::io::{self, Read};
 
-use squeeze_ruleset::RuleSet;
+use squeeze_ruleset::{Kind, RuleSet};
 
 use crate::plan::Plan;
 use line::LineReader;
@@ -48,7 +48,8 @@ impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
         let finish = |page: &mut Page<'r>| {
             describe::describe(rules, page);
             fold::fold(rules, plan, &mut page.lines, ends_input);
-            if plan.cleans {
+            // The few hits of an answer are each shown whole.
+            if plan.cleans && !(plan.answers_only && plan.kind == Kind::Listing) {
                 layout::lay_out(rules, page);
             }
         };

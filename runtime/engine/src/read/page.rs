@@ -75,6 +75,11 @@ impl<'r> Page<'r> {
         &self.text[line.text.clone()]
     }
 
+    /// The number of its last line; 0 if it has none.
+    pub fn last_number(&self) -> u64 {
+        self.lines.last().map_or(0, |line| line.number)
+    }
+
     /// Adds a line that was just read. Its message is mostly the end of what is shown.
     pub fn push_new(&mut self, mut line: Line<'r>, shown: &[u8], message: &[u8]) {
         line.text = self.text.len()..self.text.len() + shown.len();

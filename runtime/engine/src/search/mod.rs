@@ -19,4 +19,5 @@ pub use locations::{Location, locations};
 pub use query::{MAX_QUERY, Mention, Query};
 pub use select::{Item, select};
 pub use source::{Definition, Source};
+pub(crate) use terms::words;
 pub use terms::{Term, Terms, identifiers};

@@ -21,7 +21,7 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// The words of an identifier in lower case and, if it has several, last of all their join.
-pub(super) fn words(identifier: &str) -> Vec<String> {
+pub(crate) fn words(identifier: &str) -> Vec<String> {
     let letters: Vec<char> = identifier.chars().collect();
     let mut words = vec![String::new()];
     for (at, &letter) in letters.iter().enumerate() {
@@ -77,7 +77,7 @@ impl Terms {
         terms
     }
 
-    pub(super) fn of_word(&self, word: &str) -> Term {
+    pub(crate) fn of_word(&self, word: &str) -> Term {
         crc32fast::hash(self.stemmer.stem(word).as_bytes())
     }
 }

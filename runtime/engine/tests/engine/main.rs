@@ -1,5 +1,6 @@
 //! The engine through its public API, with the built-in rules.
 
+mod answers;
 mod commands;
 mod content;
 mod coverage;

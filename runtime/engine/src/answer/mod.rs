@@ -1,0 +1,137 @@
+//! The lines that answer a query, in anything but source. `docs/queries.md` gives the method.
+
+mod choice;
+mod hits;
+mod question;
+mod units;
+mod vocabulary;
+
+use squeeze_ruleset::{Class, Kind};
+
+use crate::plan::Plan;
+use crate::rank::Ranking;
+use crate::read::Page;
+pub(crate) use choice::Evidence;
+use choice::sum;
+pub(crate) use hits::Finder;
+pub(crate) use question::Question;
+use units::{Part, Units};
+pub use vocabulary::QUESTION_WORDS_RULE;
+
+/// A unit brings those under it, if they have no more than this many lines.
+const MAX_EXTENT: usize = 150;
+/// Under a budget: what a line is worth for its clues or for being an error, beside its unit's 1.
+const TELLING: f32 = 3.0;
+/// The same for the units that do not answer, at most, and for the failure of a log in all.
+const OTHER_UNITS: f32 = 0.1;
+const BACKGROUND: f32 = 0.05;
+/// How many units that are no failure are shown beside the failure that "why" asks for.
+const MAX_BESIDE_FAILURE: usize = 3;
+
+/// What a page has to say to a question.
+pub(crate) struct Answer {
+    /// Per line, whether it is part of the answer.
+    pub shown: Vec<bool>,
+    /// Per line, its worth under a budget. They add up to about 1.
+    pub values: Vec<f32>,
+}
+
+impl Answer {
+    pub fn to(
+        question: &Question<'_>,
+        page: &Page<'_>,
+        plan: &Plan,
+        ranking: &Ranking<'_>,
+    ) -> Self {
+        let is_log = plan.kind == Kind::Log;
+        // The trees know logs, which may look like anything, but not a command's table.
+        let is_table = plan.kind == Kind::Listing && !plan.rules.is_empty();
+        let failure = || Self { shown: ranking.failure(), values: ranking.values() };
+        if !is_table && question.asks_only_for_failure && !question.has("every") {
+            return failure();
+        }
+        let (mut answer, chosen) = Self::by_clues(question, page, plan);
+        let has_failure = || {
+            let mut lines = page.lines.iter().zip(&answer.shown).filter(|it| *it.1);
+            lines.any(|it| {
+                matches!(it.0.class, Some(Class::Error | Class::Failure | Class::Verdict))
+            })
+        };
+        // The words of "why did the deploy to staging fail" need not stand in the failure.
+        let asks_why = question.failure.is_some() && question.has("cause");
+        if asks_why && matches!(plan.kind, Kind::Log | Kind::Prose) && !has_failure() {
+            let mut failure = failure();
+            if chosen <= MAX_BESIDE_FAILURE {
+                failure.shown.iter_mut().zip(answer.shown).for_each(|(a, b)| *a |= b);
+                failure.values.iter_mut().zip(answer.values).for_each(|(a, b)| *a += b);
+            }
+            return failure;
+        }
+        if is_log && !plan.answers_only {
+            let background = ranking.values();
+            let scale = BACKGROUND / background.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+            answer.values.iter_mut().zip(background).for_each(|(a, b)| *a += scale * b);
+        }
+        answer
+    }
+
+    /// Whether nothing is relevant.
+    pub fn is_empty(&self) -> bool {
+        !self.shown.contains(&true)
+    }
+
+    /// The units that have the question's clues, and how many they are.
+    fn by_clues(question: &Question<'_>, page: &Page<'_>, plan: &Plan) -> (Self, usize) {
+        let (found, mut finder) = (Units::of(page, plan), Finder::new(question));
+        let hits = page.lines.iter().zip(&found.emphasis).map(|(line, emphasis)| {
+            let mut hits = finder.hits(page.text_of(line), line.class, line.signals);
+            hits.iter_mut().for_each(|it| it.1 *= emphasis);
+            hits
+        });
+        let hits: Vec<_> = hits.collect();
+        let evidence = found.units.iter().enumerate().map(|(at, unit)| {
+            let has_children = found.units.get(at + 1).is_some_and(|it| it.parent == Some(at));
+            let lines = unit.lines.clone().filter(|&it| !hits[it].is_empty());
+            Evidence {
+                parent: unit.parent,
+                is_header: unit.part == Part::Header && has_children,
+                lines: lines.map(|it| hits[it].clone()).collect(),
+            }
+        });
+        let choice = question.choose(evidence.collect());
+        let weights: Vec<f32> = hits.iter().map(|it| sum(it, &choice.weights)).collect();
+        let heaviest = weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+
+        let (mut shown, mut values) = (vec![false; hits.len()], vec![0.0_f32; hits.len()]);
+        for (unit, score) in found.units.iter().zip(&choice.scores) {
+            values[unit.lines.clone()].fill(OTHER_UNITS * score.powi(3));
+        }
+        for &at in &choice.chosen {
+            let (own, extent) = (found.units[at].lines.clone(), found.extent(at));
+            let score = choice.scores[at].powi(2);
+            for at in extent.start..extent.end.min(own.end + MAX_EXTENT) {
+                let line = &page.lines[at];
+                let is_first = at == own.start;
+                let telling = match is_first || line.class == Some(Class::Error) {
+                    true => 1.0,
+                    false => weights[at] / heaviest,
+                };
+                // Noise that is asked for is shown, but not the noise inside a failure.
+                let is_wanted = line.dropped.is_none()
+                    || page.lines[own.start].dropped.is_some()
+                    || telling > 0.5;
+                if is_wanted && !line.is_stub {
+                    shown[at] = true;
+                    values[at] = values[at].max(score * (1.0 + TELLING * telling));
+                }
+            }
+            for at in found.headers(at).flat_map(|it| it.lines.clone()) {
+                shown[at] = true;
+                values[at] = values[at].max(score * (1.0 + TELLING));
+            }
+        }
+        let total = values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        values.iter_mut().for_each(|value| *value /= total);
+        (Self { shown, values }, choice.chosen.len())
+    }
+}

@@ -1,0 +1,178 @@
+//! What a query asks for: the clues to look for, and what each counts.
+
+use rustc_hash::FxHashMap;
+use squeeze_ruleset::RuleSet;
+
+use super::vocabulary::{Role, Vocabulary};
+use crate::search::{Query, Term, Terms, identifiers, words};
+
+/// How many different words of a query are looked for, from its start.
+const MAX_CLUES: usize = 512;
+/// What the commonest word counts, where the rarest counts 1.
+const COMMON_WORD: f32 = 0.35;
+/// What a hint counts beside a subject.
+const HINT: f32 = 0.3;
+/// What the words of a compound name count together, beside the whole.
+const PARTS: f32 = 0.7;
+/// What two words count for standing side by side, as they do in the query.
+const PAIR: f32 = 0.3;
+/// What it counts that a unit is a failure, if one is asked for.
+const FAILURE: f32 = 0.6;
+/// A run of this many hexadecimal digits is an id, which has no words.
+const MIN_ID: usize = 7;
+
+/// An index into [`Question::clues`].
+pub(super) type ClueId = usize;
+
+/// Something that an answer may have: a word, two words in a row, or the look of a failure.
+#[derive(Default)]
+pub(super) struct Clue<'r> {
+    /// The word in lower case; empty for the other sorts.
+    pub word: String,
+    /// The label of its synonyms.
+    pub label: Option<&'r str>,
+    pub weight: f32,
+    /// Whether an answer has to have such clues.
+    pub is_subject: bool,
+    /// Whether "not" stands before it.
+    pub is_negated: bool,
+}
+
+/// A query, as it bears on output that is not source.
+pub(crate) struct Question<'r> {
+    pub(super) rules: &'r RuleSet,
+    pub(super) vocabulary: Vocabulary<'r>,
+    pub(super) clues: Vec<Clue<'r>>,
+    pub(super) by_term: FxHashMap<Term, ClueId>,
+    pub(super) pairs: FxHashMap<(ClueId, ClueId), ClueId>,
+    /// The clue that failures have, if it asks for one.
+    pub(super) failure: Option<ClueId>,
+    /// The labels of its words that are not looked for.
+    fillers: Vec<&'r str>,
+    /// Whether it names nothing that would set one failure apart from the others.
+    pub(super) asks_only_for_failure: bool,
+}
+
+/// The words of an identifier and, if it has several, last of all their join. Unlike in source, a
+/// lone digit is a word, and a hash is one word.
+pub(super) fn words_of(identifier: &str) -> Vec<String> {
+    match identifier.len() == 1 || is_id(identifier) {
+        true => vec![identifier.to_ascii_lowercase()],
+        false => words(identifier),
+    }
+}
+
+pub(super) fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|it| it.is_ascii_digit())
+}
+
+fn is_id(word: &str) -> bool {
+    word.len() >= MIN_ID && word.bytes().all(|it| it.is_ascii_hexdigit())
+}
+
+impl<'r> Question<'r> {
+    pub fn new(rules: &'r RuleSet, text: &str) -> Self {
+        let (query, terms) = (Query::new(rules, text), Terms::default());
+        let (clues, by_term, pairs, fillers) = Default::default();
+        let vocabulary = Vocabulary::of(rules);
+        let (failure, asks_only_for_failure) = (None, false);
+        let mut question = Self {
+            rules,
+            vocabulary,
+            clues,
+            by_term,
+            pairs,
+            failure,
+            fillers,
+            asks_only_for_failure,
+        };
+        let (mut asks_for_failure, mut is_negated, mut last) = (false, false, None);
+        for (_, identifier) in identifiers(&query.text) {
+            let words = words_of(identifier);
+            let parts = words.len().saturating_sub(1);
+            let negates = std::mem::take(&mut is_negated);
+            for (at, word) in words.into_iter().enumerate() {
+                let (role, label) = vocabulary.look_up(&word);
+                if role == Role::Filler {
+                    is_negated = parts == 0 && (label == Some("negation") || negates);
+                    let label = label.filter(|it| parts == 0 && !question.has(it));
+                    question.fillers.extend(label);
+                    continue;
+                }
+                asks_for_failure |= role == Role::Failure && (parts == 0 || at + 1 == parts);
+                if role == Role::Failure && label == Some("cause") && !question.has("cause") {
+                    question.fillers.push("cause");
+                }
+                let term = terms.of_word(&word);
+                let mut mention = query.terms.get(&term).copied().unwrap_or_default();
+                let rarity = if mention.count == 0 { 1.0 } else { mention.rarity };
+                (mention.rarity, mention.count) =
+                    (COMMON_WORD + (1.0 - COMMON_WORD) * rarity, mention.count.max(1));
+                mention.in_title |= !query.text.trim_end().contains('\n');
+                let is_subject = role == Role::Subject || (negates && role == Role::Hint);
+                let weight = mention.weight() / 2.0
+                    * if at < parts { PARTS / parts as f32 } else { 1.0 }
+                    * if is_subject { 1.0 } else { HINT };
+                let label = label.filter(|_| role != Role::Failure && at == parts);
+                let clue = Clue { word, label, weight, is_subject, is_negated: negates };
+                let Some(id) = question.add(term, clue) else { continue };
+                if at == parts && parts > 0 {
+                    continue;
+                }
+                if let Some(before) = last.replace(id) {
+                    question.add_pair(before, id);
+                }
+            }
+        }
+        question.finish(asks_for_failure)
+    }
+
+    /// Whether it has a filler word of this label.
+    pub(super) fn has(&self, label: &str) -> bool {
+        self.fillers.contains(&label)
+    }
+
+    fn add(&mut self, term: Term, clue: Clue<'r>) -> Option<ClueId> {
+        if let Some(&id) = self.by_term.get(&term) {
+            self.clues[id].weight = self.clues[id].weight.max(clue.weight);
+            return Some(id);
+        }
+        let id = (self.by_term.len() < MAX_CLUES).then_some(self.clues.len())?;
+        self.by_term.insert(term, id);
+        self.clues.push(clue);
+        Some(id)
+    }
+
+    fn add_pair(&mut self, first: ClueId, second: ClueId) {
+        if self.pairs.len() < MAX_CLUES && !self.pairs.contains_key(&(first, second)) {
+            let (before, after) = (&self.clues[first], &self.clues[second]);
+            // A number says little without the word before it.
+            let weight = match is_number(&after.word) {
+                true => after.weight,
+                false => PAIR * before.weight.min(after.weight),
+            };
+            self.pairs.insert((first, second), self.clues.len());
+            self.clues.push(Clue { weight, ..Clue::default() });
+        }
+    }
+
+    fn finish(mut self, asks_for_failure: bool) -> Self {
+        let has_subject = self.clues.iter().any(|it| it.is_subject);
+        // "What happened in this job" asks what went wrong, without a word for it.
+        let implies_failure = !has_subject && (self.has("cause") || self.clues.is_empty());
+        if asks_for_failure || implies_failure {
+            self.failure = Some(self.clues.len());
+            self.clues.push(Clue { weight: FAILURE, is_subject: !has_subject, ..Clue::default() });
+            let asks_for_totals = self.clues.iter().any(|it| it.label == Some("summary"));
+            self.asks_only_for_failure = !has_subject && !asks_for_totals;
+            if self.asks_only_for_failure {
+                // Any word for a failure will do.
+                let words = self.clues.iter_mut().filter(|it| !it.word.is_empty());
+                words.for_each(|it| it.weight *= HINT);
+            }
+        } else if !has_subject {
+            self.clues.iter_mut().for_each(|it| it.is_subject = !it.word.is_empty());
+        }
+        self
+    }
+}

@@ -1,0 +1,101 @@
+//! The units of a history or a patch: a commit, under it a file, and under that a hunk.
+
+use super::{BODY, Builder, Level, Part};
+
+const COMMIT: Level = (0, 0);
+const FILE: Level = (1, 0);
+const HUNK: Level = (2, 0);
+
+/// The digits of a hash that can open a commit.
+const MIN_HASH: usize = 12;
+/// The most lines of a commit's header and message, and of a file's header.
+const MAX_COMMIT: usize = 200;
+const MAX_FILE_HEADER: usize = 8;
+/// A longer hunk is taken paragraph by paragraph.
+const MAX_HUNK: usize = 40;
+/// What the words of an unchanged line count, and those of the rest of a file's header.
+const CONTEXT: f32 = 0.55;
+
+impl Builder<'_> {
+    pub(super) fn has_hunks(&self) -> bool {
+        (0..self.page.lines.len())
+            .any(|at| self.opens_hunk(at) && self.line(at).is_some_and(|it| it.claim.is_some()))
+    }
+
+    /// Adds the commit, file or hunk that starts at `at`, if one does, and gives its end.
+    pub(super) fn patch(&mut self, at: usize) -> Option<usize> {
+        let opens_any = |it| self.opens_commit(it) || self.opens_hunk(it);
+        if self.opens_commit(at) {
+            let end = self.run(at, MAX_COMMIT, |it| !opens_any(it) && !self.opens_file(it));
+            Some(self.add(at..end, COMMIT, Part::Header))
+        } else if self.opens_file(at) {
+            let end = self.run(at, MAX_FILE_HEADER, |it| {
+                !opens_any(it) && !self.is_blank(it) && !self.start(it).starts_with(b"diff ")
+            });
+            self.found.emphasis[at + 1..end].fill(CONTEXT);
+            Some(self.add(at..end, FILE, Part::Header))
+        } else {
+            self.opens_hunk(at).then(|| self.hunk(at))
+        }
+    }
+
+    fn hunk(&mut self, at: usize) -> usize {
+        let end = self.run(at, usize::MAX, |it| {
+            matches!(self.start(it).first(), None | Some(b' ' | b'+' | b'-' | b'\\'))
+                && !self.opens_file(it)
+        });
+        for line in at..end {
+            let is_changed = matches!(self.start(line).first(), Some(b'+' | b'-'));
+            self.found.emphasis[line] = if is_changed { 1.0 } else { CONTEXT };
+        }
+        if end - at <= MAX_HUNK {
+            self.add(at..end, HUNK, Part::Plain);
+        } else {
+            let mut next = self.add(at..at + 1, HUNK, Part::Legend);
+            while next < end {
+                let last =
+                    self.run(next, MAX_HUNK, |it| self.text(it - 1).len() > 1 || it < next + 4);
+                next = self.add(next..last.min(end), (BODY, 0), Part::Plain);
+            }
+        }
+        // Only another hunk, file or commit goes on a patch.
+        let next = (end..end + 3).find(|&it| !self.is_blank(it));
+        let goes_on = next.is_some_and(|it| self.opens_hunk(it) || self.opens_file(it));
+        self.close(if goes_on { HUNK } else { COMMIT });
+        end
+    }
+
+    /// The start of a line without colours, which a patch keeps.
+    fn start(&self, at: usize) -> Vec<u8> {
+        let (text, mut plain) = (self.text(at), Vec::new());
+        if self.line(at).is_some_and(|it| it.starts) {
+            crate::read::clean::strip(&text[..text.len().min(64)], &mut plain);
+        }
+        plain
+    }
+
+    /// A word and a hash, after a blank line and above a field such as the author.
+    fn opens_commit(&self, at: usize) -> bool {
+        let start = self.start(at);
+        let mut words = start.split(|&it| it == b' ');
+        let (word, hash) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        word.first().is_some_and(u8::is_ascii_alphabetic)
+            && hash.len() >= MIN_HASH
+            && hash.iter().all(u8::is_ascii_hexdigit)
+            && self
+                .start(at + 1)
+                .split(|&it| it == b' ')
+                .next()
+                .is_some_and(|it| it.ends_with(b":"))
+    }
+
+    fn opens_file(&self, at: usize) -> bool {
+        let start = self.start(at);
+        start.starts_with(b"diff -")
+            || (start.starts_with(b"--- ") && self.start(at + 1).starts_with(b"+++ "))
+    }
+
+    fn opens_hunk(&self, at: usize) -> bool {
+        self.start(at).starts_with(b"@@")
+    }
+}

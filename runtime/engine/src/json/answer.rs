@@ -1,0 +1,106 @@
+//! The records and members of a document that answer a query.
+
+use squeeze_ruleset::{Class, RuleSet};
+
+use super::document::{Document, NodeId, Type};
+use super::order::Step;
+use crate::answer::{Evidence, Finder, Question};
+
+/// An item of an array is one unit up to this many bytes.
+const MAX_RECORD: usize = 1200;
+/// How many of the first plain members of a larger one name it.
+const NAMING: usize = 2;
+/// A longer value is no name.
+const MAX_NAME: usize = 120;
+
+struct Unit {
+    node: NodeId,
+    parent: Option<usize>,
+    /// The members that are shown with anything inside it.
+    names: Vec<NodeId>,
+}
+
+struct Reader<'a> {
+    rules: &'a RuleSet,
+    document: &'a Document,
+    finder: Finder<'a>,
+    units: Vec<Unit>,
+    evidence: Vec<Evidence>,
+}
+
+/// The steps that show the answer, the best unit first, up to `most`; none if nothing is relevant.
+pub(super) fn steps(
+    rules: &RuleSet,
+    document: &Document,
+    question: &Question<'_>,
+    most: usize,
+) -> Vec<Step> {
+    let finder = Finder::new(question);
+    let mut reader = Reader { rules, document, finder, units: Vec::new(), evidence: Vec::new() };
+    reader.read_inside(document.root, None);
+    let Reader { units, evidence, .. } = reader;
+    let mut steps = Vec::new();
+    for at in question.choose(evidence).chosen {
+        let mut above: Vec<usize> =
+            std::iter::successors(units[at].parent, |&it| units[it].parent).collect();
+        above.reverse();
+        steps.push(Step::of(document.root, 1));
+        for unit in above.into_iter().map(|it| &units[it]) {
+            steps.extend([unit.node].iter().chain(&unit.names).map(|&it| Step::of(it, 1)));
+        }
+        // Every value comes before the rest of any long string.
+        let inside = document.with_descendants(units[at].node).take(most);
+        steps.extend(inside.clone().map(|it| Step::of(it, 1)));
+        steps.extend(inside.flat_map(|it| Step::later_pieces(document, it)).take(most));
+        if steps.len() >= most {
+            break;
+        }
+    }
+    steps
+}
+
+impl Reader<'_> {
+    fn read_inside(&mut self, container: NodeId, parent: Option<usize>) {
+        let document = self.document;
+        let has_items = document.type_of(container) != Type::Object;
+        for node in document.children(container) {
+            let is_small = document.value(node).len() <= MAX_RECORD;
+            let is_whole = document.children(node).next().is_none() || (has_items && is_small);
+            let is_name = |it: &NodeId| {
+                document.children(*it).next().is_none() && document.value(*it).len() <= MAX_NAME
+            };
+            let is_large_item = has_items && !is_whole;
+            let names =
+                document.children(node).filter(is_name).take(NAMING * usize::from(is_large_item));
+            let names: Vec<NodeId> = names.collect();
+            let own = if is_whole { document.with_descendants(node) } else { node..node + 1 };
+            let lines = own.chain(names.iter().copied()).map(|it| self.hits(it));
+            let lines = lines.filter(|it| !it.is_empty()).collect();
+            self.evidence.push(Evidence { parent, is_header: !is_whole, lines });
+            self.units.push(Unit { node, parent, names });
+            if !is_whole {
+                self.read_inside(node, Some(self.units.len() - 1));
+            }
+        }
+    }
+
+    /// The clues in a value's key and, unless it is an array or an object, in the value.
+    fn hits(&mut self, node: NodeId) -> Vec<(usize, f32)> {
+        let document = self.document;
+        let value = match document.type_of(node) {
+            Type::Array | Type::Object => "",
+            _ => document.value(node),
+        };
+        let decoded = value.contains('\\').then(|| serde_json::from_str::<String>(value).ok());
+        let value = decoded.as_ref().and_then(Option::as_deref).unwrap_or(value);
+        let signals = self.rules.signals_of(value.trim_matches('"').as_bytes());
+        let mut classes =
+            self.rules.signals().iter().enumerate().filter(|it| signals >> it.0 & 1 == 1);
+        let class = match value.trim_matches('"').to_ascii_lowercase().as_str() {
+            // A level, which a log's line has in capitals.
+            "error" | "fatal" => Some(Class::Error),
+            _ => classes.find_map(|it| it.1.class),
+        };
+        self.finder.hits([document.key(node), value].concat().as_bytes(), class, signals)
+    }
+}
