@@ -54,8 +54,10 @@ impl Builder<'_> {
                     || self.class(it) == Some(Class::Frame)
                     || self.indent(it) > indent
             })
-        } else if is_report && block != 0 && self.class(at) != Some(Class::Warning) {
-            self.run(at, MAX_ENTRY, |it| self.block(it) == block)
+        } else if is_report && block != 0 {
+            // One block may list many warnings, with blank lines between.
+            let ends = |it| self.is_blank(it) && !self.is_failing(at);
+            self.run(at, MAX_ENTRY, |it| self.block(it) == block && !ends(it))
         } else if is_report {
             self.stanza_end(at)
         } else {
@@ -68,7 +70,9 @@ impl Builder<'_> {
                 _ => FAILURE_BODY,
             };
         }
-        let names = !is_report && matches!(self.text(at).last(), Some(b':' | b'{'));
+        let text = self.text(at);
+        let is_path = text.contains(&b'/') && !text.contains(&b' ');
+        let names = is_path || (!is_report && matches!(text.last(), Some(b':' | b'{')));
         self.add(at..end, (BODY, indent), if names { Part::Header } else { Part::Plain })
     }
 
