@@ -91,6 +91,16 @@ fn without_arguments_it_scores_the_captures() {
 }
 
 #[test]
+fn the_questions_are_answered_in_a_tenth_of_the_tokens() {
+    let json = Folder::new().run("eval questions --json").json();
+    for (metric, least) in [("query: line F1", 0.8), ("query: tokens gone", 0.9)] {
+        let mut scores = json["suites"][0]["scores"].as_array().unwrap().iter();
+        let score = scores.find(|it| it["system"] == "squeeze" && it["metric"] == metric).unwrap();
+        assert!(score["all"]["mean"].as_f64().unwrap() >= least, "{score}");
+    }
+}
+
+#[test]
 fn a_rule_that_drops_gold_fails_the_baseline_and_is_named() {
     let folder = Folder::new();
     assert_eq!(folder.run("eval mine --corpora sets --save base.json").code, Some(0));
@@ -147,9 +157,9 @@ fn issues_without_their_trees_are_left_out_unless_named() {
 #[test]
 fn bad_corpora_are_refused() {
     let folder = Folder::new();
-    folder
-        .run("eval yours --corpora sets")
-        .refused("no suite `yours`; there is captures, redaction, mine");
+    folder.run("eval yours --corpora sets").refused(
+        "no suite `yours`; there is captures, redaction, questions, questions-untuned, mine",
+    );
     folder.run("eval --corpora nowhere").refused("cannot read nowhere");
     folder.run("eval --corpora .").refused("there is no *.jsonl");
     folder.write("sets/mine.jsonl", "");

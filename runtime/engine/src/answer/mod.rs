@@ -59,7 +59,11 @@ impl Answer {
         };
         // The words of "why did the deploy to staging fail" need not stand in the failure.
         let asks_why = question.failure.is_some() && question.has("cause");
-        if asks_why && matches!(plan.kind, Kind::Log | Kind::Prose) && !has_failure() {
+        let lacks_failure = match plan.kind {
+            Kind::Log | Kind::Prose => !has_failure(),
+            _ => is_table && answer.is_empty(),
+        };
+        if asks_why && lacks_failure {
             let mut failure = failure();
             if chosen <= MAX_BESIDE_FAILURE {
                 failure.shown.iter_mut().zip(answer.shown).for_each(|(a, b)| *a |= b);
