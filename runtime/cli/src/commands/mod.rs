@@ -9,8 +9,10 @@ mod doctor;
 mod eval;
 pub mod expand;
 mod gain;
+mod graph;
 mod hook;
 mod manual;
+mod map;
 mod mcp;
 mod proxy;
 mod redact;
@@ -46,6 +48,10 @@ pub enum Command {
     Expand(expand::Expand),
     /// Show the excerpts of a repository that a question or an issue is about
     Context(context::ShowContext),
+    /// List a repository's main definitions, outline a file, or find names
+    Map(map::ShowMap),
+    /// Show a repository's subsystems, and what depends on what
+    Graph(graph::ShowGraph),
     /// Shrink every tool result between an agent and its model
     Proxy(proxy::Proxy),
     /// Show what squeeze has saved
@@ -90,6 +96,8 @@ impl Command {
             Self::Wrap(wrap) => wrap.run()?,
             Self::Expand(expand) => expand.run(out)?,
             Self::Context(context) => context.run(out)?,
+            Self::Map(map) => map.run(out)?,
+            Self::Graph(graph) => graph.run(out)?,
             Self::Gain(gain) => gain.run(out)?,
             Self::Discover(discover) => discover.run(out)?,
             Self::Proxy(proxy) => return proxy.run(out),

@@ -3,6 +3,8 @@
 mod compact;
 mod context;
 mod expand;
+mod graph;
+mod map;
 mod page;
 
 use std::path::PathBuf;
@@ -28,7 +30,7 @@ struct Tool {
     call: fn(&Server, JsonObject) -> Result<String>,
 }
 
-const TOOLS: &[Tool] = &[expand::TOOL, compact::TOOL, context::TOOL];
+const TOOLS: &[Tool] = &[expand::TOOL, compact::TOOL, context::TOOL, map::TOOL, graph::TOOL];
 
 impl Tool {
     fn listed(&self) -> rmcp::model::Tool {

@@ -5,6 +5,7 @@ mod discover;
 mod drafts;
 mod expand;
 mod gain;
+mod graph;
 mod help;
 mod hook;
 mod import;

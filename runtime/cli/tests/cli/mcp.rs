@@ -75,7 +75,10 @@ fn the_tool_list_is_short_and_read_only() {
     let sandbox = Sandbox::new();
     let client = Client::of(&sandbox);
     let tools = client.runtime.block_on(client.service.list_all_tools()).unwrap();
-    assert_eq!(Vec::from_iter(tools.iter().map(|it| &*it.name)), ["expand", "compact", "context"]);
+    assert_eq!(
+        Vec::from_iter(tools.iter().map(|it| &*it.name)),
+        ["expand", "compact", "context", "map", "graph"]
+    );
     assert!(tools.iter().all(|it| it.annotations.as_ref().unwrap().read_only_hint == Some(true)));
     let tokens = count_tokens(&serde_json::to_vec(&tools).unwrap());
     assert!(tokens < 500, "{tokens}");

@@ -2,5 +2,8 @@
 
 mod context;
 mod files;
+mod graph;
 mod index;
+mod links;
+mod map;
 mod tree;
