@@ -8,7 +8,7 @@ use crate::context::BUDGETS;
 /// Fails if `budget` is out of range.
 pub fn check_budget(budget: usize) -> Result<()> {
     let (least, most) = BUDGETS.into_inner();
-    ensure!(BUDGETS.contains(&budget), "the budget must be from {least} to {most}, not {budget}");
+    ensure!(BUDGETS.contains(&budget), "give a budget from {least} to {most} tokens");
     Ok(())
 }
 

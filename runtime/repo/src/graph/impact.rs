@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::json;
 
+use super::families::is_common;
 use super::mermaid::{MAX_BOXES, flowchart};
 use super::node::Cited;
 use super::reach::Step;
@@ -39,7 +40,7 @@ impl Graph<'_> {
         Answer { text, data: json!({"subject": subject.label, "dependents": found}) }
     }
 
-    /// In the order in which they deserve room: by distance, tests after the rest, and by rank.
+    /// In the order in which they deserve room: by distance, then by rank with a test for two others.
     fn dependents(&self, subject: &Subject) -> Vec<Dependent<'_>> {
         let steps = match subject.places.is_empty() {
             true => self.reach_files(&subject.files),
@@ -71,19 +72,26 @@ impl Graph<'_> {
         };
         let files: FxHashSet<usize> = nearest.keys().copied().chain(unlinked).collect();
         let mut found = Vec::from_iter(self.by_rank(files).into_iter().map(dependent));
-        found.sort_by_key(|it| (it.distance.map_or(3, |it| 2 * it), it.test));
+        let mut before = FxHashMap::<_, usize>::default();
+        found.sort_by_cached_key(|it| {
+            let turn = before.entry((it.distance, it.test)).or_default();
+            *turn += if it.test { 2 } else { 1 };
+            (it.distance.map_or(3, |it| 2 * it), *turn)
+        });
         found
     }
 
     /// The files of the symbol's family that use its name, and are not known to mean another.
     fn unlinked(&self, symbol: &Subject, name: &str) -> Vec<usize> {
-        let family = self.nodes[symbol.files[0]].family;
+        let (family, is_common) = (self.nodes[symbol.files[0]].family, is_common(name));
         let is_unlinked = |&file: &usize| {
             let node = &self.nodes[file];
             let found = node.syntax.references.binary_search_by(|it| it.name.as_str().cmp(name));
             let is_linked =
                 |at| self.links[file].uses.iter().any(|it| it.reference == Some(at as u32));
-            node.family == family && found.is_ok_and(|at| !is_linked(at))
+            let is_plausible =
+                !is_common || self.users[symbol.files[0]].binary_search(&file).is_ok();
+            node.family == family && is_plausible && found.is_ok_and(|at| !is_linked(at))
         };
         (0..self.nodes.len()).filter(is_unlinked).collect()
     }
