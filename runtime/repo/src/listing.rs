@@ -44,3 +44,9 @@ pub(crate) fn plain(text: &str) -> String {
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// `2 files and 1 test`, or only the files if there are no tests.
+pub(crate) fn files_and_tests(files: usize, tests: usize) -> String {
+    let files = counted(files, "file");
+    if tests == 0 { files } else { format!("{files} and {}", counted(tests, "test")) }
+}

@@ -10,7 +10,7 @@ use super::node::Cited;
 use super::reach::Step;
 use super::subject::Subject;
 use super::{Answer, Format, Graph};
-use crate::listing::{counted, fit, plain};
+use crate::listing::{counted, files_and_tests, fit, plain};
 
 /// A file that depends on the subject.
 #[derive(Serialize)]
@@ -57,6 +57,7 @@ impl Graph<'_> {
             let (node, step) = (&self.nodes[file], nearest.get(&file));
             let used = step.map(|it| steps[it.uses]);
             let names = used.map(|it| match it.place() {
+                Some(place) if subject.places.binary_search(&place).is_ok() => Vec::new(),
                 Some(place) => vec![self.name(place)],
                 None => self.names(file, it.file),
             });
@@ -99,8 +100,8 @@ impl Graph<'_> {
 
 fn listed(subject: &Subject, found: &[Dependent], count: usize) -> String {
     let linked = |test| found.iter().filter(|it| it.distance.is_some() && it.test == test).count();
-    let (files, tests) = (counted(linked(false), "file"), counted(linked(true), "test"));
-    let mut text = format!("{} is used by {files} and {tests}\n", subject.label);
+    let users = files_and_tests(linked(false), linked(true));
+    let mut text = format!("{} is used by {users}\n", subject.label);
     let group = |it: &Dependent| (it.distance.is_none(), it.test, it.distance);
     let mut all = Vec::from_iter(found.iter().enumerate());
     all.sort_by_key(|it| group(it.1));
@@ -123,8 +124,7 @@ fn listed(subject: &Subject, found: &[Dependent], count: usize) -> String {
     if count < found.len() {
         text += &format!("[squeeze: {count} of {} shown", found.len());
         if beyond != [0, 0] {
-            let (files, tests) = (counted(beyond[0], "file"), counted(beyond[1], "test"));
-            text += &format!("; {files} and {tests} are further away");
+            text += &format!("; {} further away", files_and_tests(beyond[0], beyond[1]));
         }
         text += "]\n";
     }

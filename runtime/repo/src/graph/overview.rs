@@ -6,7 +6,7 @@ use super::mermaid::flowchart;
 use super::paths::inside;
 use super::subsystems::Subsystem;
 use super::{Answer, Format, Graph, Place};
-use crate::listing::{counted, fit, plain};
+use crate::listing::{counted, files_and_tests, fit, plain};
 
 const HUBS: usize = 15;
 /// How many files, links and names describe a subsystem or a hub.
@@ -22,8 +22,10 @@ impl Graph<'_> {
             let names = self.main_names(file, &ranks[file], EXAMPLES);
             (&self.nodes[file].path, self.users[file].len() - tests, tests, names)
         };
-        let is_used = |it: &&usize| !self.users[**it].is_empty();
-        let hubs: Vec<_> = files.iter().filter(is_used).take(HUBS).map(hub).collect();
+        let centrality = |it: &usize| self.rank[*it] * (self.users[*it].len() as f64).sqrt();
+        let mut hubs = Vec::from_iter(files.iter().copied().filter(|it| centrality(it) > 0.0));
+        hubs.sort_by(|a, b| centrality(b).total_cmp(&centrality(a)));
+        let hubs: Vec<_> = hubs.iter().take(HUBS).map(hub).collect();
 
         let as_text = |count: usize| {
             if files.is_empty() {
@@ -33,13 +35,13 @@ impl Graph<'_> {
             subsystems.iter().take(count).for_each(|it| text += &self.described(it, &subsystems));
             text += if hubs.is_empty() { "" } else { "\nHubs\n" };
             for (path, users, tests, names) in hubs.iter().take(count) {
-                let (users, tests) = (counted(*users, "file"), counted(*tests, "test"));
+                let users = files_and_tests(*users, *tests);
                 let names = if names.is_empty() {
                     String::new()
                 } else {
                     format!("; {}", names.join(", "))
                 };
-                text += &(plain(&format!("{path}: used by {users} and {tests}{names}")) + "\n");
+                text += &(plain(&format!("{path}: used by {users}{names}")) + "\n");
             }
             let [parts, hubs] = [subsystems.len(), hubs.len()].map(|it| it.saturating_sub(count));
             if parts + hubs > 0 {

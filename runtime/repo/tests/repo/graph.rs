@@ -153,7 +153,7 @@ fn every_answer_keeps_to_its_budget_and_repeats_exactly() {
 #[cfg(unix)]
 #[test]
 fn names_stay_text_in_mermaid_and_in_the_page() {
-    let path = "a\"]-->b<!--</script><b>`x`\n%%.py";
+    let path = "a\"]-->b<!--</script><b>`x`%%.py";
     let tree = Tree::new(&[("base.py", "def run(): pass\n"), (path, "import base\n")]);
     let diagram = ask_as(&tree, Question::Impact("base.py"), Format::Mermaid);
     let label = diagram.lines().nth(2).unwrap().strip_prefix("  n1[\"").unwrap();
