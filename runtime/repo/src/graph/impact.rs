@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::json;
 
-use super::families::is_common;
 use super::mermaid::{MAX_BOXES, flowchart};
 use super::node::Cited;
 use super::reach::Step;
@@ -72,7 +71,12 @@ impl Graph<'_> {
             }
         };
         let files: FxHashSet<usize> = nearest.keys().copied().chain(unlinked).collect();
-        let mut found = Vec::from_iter(self.by_rank(files).into_iter().map(dependent));
+        let mut files = self.by_rank(files);
+        if let Some(place) = subject.places.first() {
+            // A file that uses the symbol's file is the likelier to mean the symbol.
+            files.sort_by_key(|it| self.users[place.file()].binary_search(it).is_err());
+        }
+        let mut found = Vec::from_iter(files.into_iter().map(dependent));
         let mut before = FxHashMap::<_, usize>::default();
         found.sort_by_cached_key(|it| {
             let turn = before.entry((it.distance, it.test)).or_default();
@@ -84,15 +88,13 @@ impl Graph<'_> {
 
     /// The files of the symbol's family that use its name, and are not known to mean another.
     fn unlinked(&self, symbol: &Subject, name: &str) -> Vec<usize> {
-        let (family, is_common) = (self.nodes[symbol.files[0]].family, is_common(name));
+        let family = self.nodes[symbol.files[0]].family;
         let is_unlinked = |&file: &usize| {
             let node = &self.nodes[file];
             let found = node.syntax.references.binary_search_by(|it| it.name.as_str().cmp(name));
             let is_linked =
                 |at| self.links[file].uses.iter().any(|it| it.reference == Some(at as u32));
-            let is_plausible =
-                !is_common || self.users[symbol.files[0]].binary_search(&file).is_ok();
-            node.family == family && is_plausible && found.is_ok_and(|at| !is_linked(at))
+            node.family == family && found.is_ok_and(|at| !is_linked(at))
         };
         (0..self.nodes.len()).filter(is_unlinked).collect()
     }

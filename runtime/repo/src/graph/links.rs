@@ -213,6 +213,7 @@ impl<'a> Linker<'a> {
                 _ if place.file() == from => Some(0),
                 Some(0) => Some(1),
                 _ if is_common && name.starts_with(char::is_lowercase) => None,
+                Some(2..) if !is_telling => None,
                 Some(&distance) => Some(1 + distance as usize),
                 None if !node.may_use(other) => None,
                 None if scope.folders.contains(folder(&other.path)) => Some(1),

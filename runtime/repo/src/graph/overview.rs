@@ -45,8 +45,9 @@ impl Graph<'_> {
             }
             let [parts, hubs] = [subsystems.len(), hubs.len()].map(|it| it.saturating_sub(count));
             if parts + hubs > 0 {
-                let (parts, hubs) = (counted(parts, "subsystem"), counted(hubs, "hub"));
-                text += &format!("[squeeze: {parts} and {hubs} did not fit]\n");
+                let rest = [(parts, "subsystem"), (hubs, "hub")].into_iter().filter(|it| it.0 > 0);
+                let rest = Vec::from_iter(rest.map(|it| counted(it.0, it.1))).join(" and ");
+                text += &format!("[squeeze: {rest} did not fit]\n");
             }
             text
         };

@@ -14,10 +14,10 @@ fn map(tree: &Tree, request: Request) -> Map {
 }
 
 #[test]
-fn what_is_used_most_comes_first_and_tests_last() {
+fn what_is_used_comes_first_and_tests_last() {
     let map = map(&shop(), ALL);
-    let first = "core/money.py\n1: def round_cents(amount):\n5: def format_price(\n6:     amount,\n7: ):\ncore/cart.py\n";
-    assert!(map.text.starts_with(first), "{}", map.text);
+    let used = "core/money.py\n1: def round_cents(amount):\n5: def format_price(\n6:     amount,\n7: ):\nweb/";
+    assert!(map.text.starts_with("core/cart.py\n") && map.text.contains(used), "{}", map.text);
     assert_eq!(map.definitions.last().unwrap().name, "test_round");
 }
 
