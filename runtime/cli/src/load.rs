@@ -3,9 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use squeeze_encoder::Encoder;
+use squeeze_engine::Options;
 use squeeze_ruleset::RuleSet;
-use squeeze_settings::{Config, Stack};
+use squeeze_settings::{Config, EncoderName, Origin, Settings, Stack};
 
 use crate::say;
 
@@ -36,4 +38,21 @@ impl RuleOptions {
     pub fn load(&self) -> Result<RuleSet> {
         self.stack()?.finish()
     }
+}
+
+/// The user's encoder, if a call with `options` has a use for it.
+///
+/// One that a flag names is loaded even with no query, which fetches and checks it.
+pub fn encoder(settings: &Settings, options: &Options) -> Result<Option<Encoder>> {
+    let (name, origin) = (&settings.encoder.value, &settings.encoder.origin);
+    let has_query = options.query.as_ref().is_some_and(|it| !it.trim().is_empty());
+    if *name == EncoderName::None || !(has_query || matches!(origin, Origin::Flag(_))) {
+        return Ok(None);
+    }
+    if options.no_redact {
+        say("squeeze: the encoder is not asked while secrets are not masked");
+        return Ok(None);
+    }
+    Encoder::open(name, |news| say(format_args!("squeeze: {news}")))
+        .with_context(|| origin.to_string())
 }

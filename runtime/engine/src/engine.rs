@@ -14,6 +14,7 @@ use crate::plan::{Plan, SAMPLE};
 use crate::read::{Page, Pages};
 use crate::recall::Recall;
 use crate::render::{Rendered, Renderer};
+use crate::rerank::{Reading, Reranker};
 use crate::spool::{Spool, read_block};
 use crate::store::{Id, Store};
 use crate::tokens::{count_tokens, count_up_to};
@@ -57,18 +58,25 @@ pub struct Engine<'a> {
     pub(crate) rules: &'a RuleSet,
     store: &'a dyn Store,
     picker: Option<&'a dyn Picker>,
+    reranker: Option<&'a dyn Reranker>,
 }
 
 impl<'a> Engine<'a> {
     /// An engine that applies `rules` and keeps originals in `store`.
     pub fn new(rules: &'a RuleSet, store: &'a dyn Store) -> Self {
-        Self { rules, store, picker: None }
+        Self { rules, store, picker: None, reranker: None }
     }
 
     /// An engine that also asks `picker`, for a query and for a log over budget that no rule
     /// understands. It is never asked about text that has not been masked.
     pub fn with_picker(self, picker: &'a dyn Picker) -> Self {
         Self { picker: Some(picker), ..self }
+    }
+
+    /// An engine that has `reranker`, if any, read the best candidates for a query. It is never
+    /// given text that has not been masked.
+    pub fn with_reranker(self, reranker: Option<&'a dyn Reranker>) -> Self {
+        Self { reranker, ..self }
     }
 
     /// Masks and shrinks `input` into `out`, in bounded memory.
@@ -164,6 +172,14 @@ impl<'a> Engine<'a> {
         out.write_all(&rendered.text).map(Ok).map_err(Error::Write)
     }
 
+    fn question(&self, plan: &Plan, options: &Options) -> Option<Question<'a>> {
+        let query = plan.query.as_deref()?;
+        let reranker = self.reranker.filter(|_| !options.no_redact || options.is_masked);
+        let mut question = Question::new(self.rules, query);
+        question.reading = reranker.map(|it| Reading::new(it, self.rules, query));
+        Some(question)
+    }
+
     /// The result for JSON, or for code without its comments. Both need the whole text at once.
     fn render_parsed(
         &self,
@@ -174,7 +190,10 @@ impl<'a> Engine<'a> {
     ) -> Result<Option<Rendered>, Error> {
         let mut text = |limit| read_up_to(decode(spool.replay()?), limit);
         Ok(match plan.kind {
-            Kind::Json => json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, recall),
+            Kind::Json => {
+                let question = self.question(plan, options);
+                json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, question.as_ref(), recall)
+            }
             Kind::Code if plan.is_aggressive && plan.query.is_none() => {
                 let command = options.command.as_deref().map(|it| (it, plan.rules.as_slice()));
                 code::uncomment(self.rules, command, &text(code::MAX_SIZE)?, recall)
@@ -194,7 +213,7 @@ impl<'a> Engine<'a> {
         report: &mut Report,
     ) -> Result<Option<Rendered>, Error> {
         let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
-        let question = plan.query.as_deref().map(|it| Question::new(self.rules, it));
+        let question = self.question(plan, options);
         let question = question.as_ref();
         let page = match plan.budget {
             Some(budget) if plan.kind > Kind::Json => {

@@ -40,6 +40,7 @@ mod rank;
 mod read;
 mod recall;
 mod render;
+mod rerank;
 pub mod search;
 mod spool;
 mod store;
@@ -58,6 +59,7 @@ pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Op
 pub use pick::{Candidate, Picker};
 pub use rank::FeatureTable;
 pub use recall::{Recall, Route, marked_ids};
+pub use rerank::Reranker;
 pub use squeeze_ruleset::{Class, Kind};
 pub use store::{DiskStore, Draft, Id, Limits, MemoryStore, Store};
 pub use tokens::count_tokens;

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use reqwest::blocking::Client;
+use reqwest::blocking::{Client, ClientBuilder};
 use reqwest::{Url, redirect};
 use serde_json::Value;
 use squeeze_settings::ModelApi;
@@ -37,15 +37,7 @@ impl Endpoint {
 
     /// A client that goes nowhere else: a redirect would take the key and the text along.
     pub fn client(&self) -> Result<Client, Failure> {
-        // Ring builds without CMake. An error only means that a provider is installed already.
-        #[allow(deprecated)]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut client = Client::builder()
-            .user_agent(concat!("squeeze/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none());
-        if self.url.host_str().is_some_and(is_loopback) {
-            client = client.no_proxy();
-        }
+        let mut client = client_for(&self.url).redirect(redirect::Policy::none());
         if self.url.scheme() == "http" {
             // Loading the system's roots is slow, and fails where there are none.
             client = client.tls_certs_only([]);
@@ -93,6 +85,15 @@ pub(crate) struct Call<'a> {
 fn unreachable(error: &(dyn Error + 'static)) -> Failure {
     let cause = std::iter::successors(Some(error), |&it| it.source()).last().unwrap_or(error);
     Failure::Unreachable(cause.to_string())
+}
+
+/// The start of a client for `url`, which takes the system's proxy unless `url` is on this machine.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    // Ring builds without CMake. An error only means that a provider is installed already.
+    #[allow(deprecated)]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let client = Client::builder().user_agent(concat!("squeeze/", env!("CARGO_PKG_VERSION")));
+    if url.host_str().is_some_and(is_loopback) { client.no_proxy() } else { client }
 }
 
 fn is_loopback(host: &str) -> bool {

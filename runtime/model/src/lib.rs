@@ -25,6 +25,7 @@ mod key;
 mod model;
 mod prompt;
 
+pub use endpoint::client_for;
 pub use failure::Failure;
 pub use key::RequestKey;
 pub use model::{Model, ModelPicker};

@@ -23,10 +23,18 @@ pub fn state() -> Option<PathBuf> {
     })
 }
 
+fn cache() -> Option<PathBuf> {
+    moved().or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("squeeze")))
+}
+
 /// The folder of fetched corpora; `None` if there is no home folder.
 pub fn corpora() -> Option<PathBuf> {
-    let cache = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("squeeze"));
-    moved().or_else(cache).map(|it| it.join("corpora"))
+    cache().map(|it| it.join("corpora"))
+}
+
+/// The folder of fetched encoders; `None` if there is no home folder.
+pub fn encoders() -> Option<PathBuf> {
+    cache().map(|it| it.join("encoders"))
 }
 
 /// The user's settings file, whether or not it exists.

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
 use squeeze_engine::{Budget, Fidelity, Limits};
 
+use crate::encoder::EncoderName;
 use crate::history::{History, ToolNames};
 use crate::model::{ModelApi, Named, Within};
 use crate::upstreams::{Port, Upstreams};
@@ -68,6 +69,8 @@ keys! {
     redact: bool = true, UserOnly;
     /// More folders of rule files.
     rules: Vec<PathBuf> = Vec::new(), UserOnly;
+    /// The local model that reranks the answers to a query: OWNER/NAME on the hub, or a folder.
+    encoder: EncoderName = EncoderName::None, UserOnly;
     /// The model that picks lines for a query, or where no rule understands an output.
     model: Named = Named(None), UserOnly;
     /// The base URL of that model's endpoint.

@@ -15,6 +15,7 @@
 
 mod config;
 mod controls;
+mod encoder;
 mod file;
 mod history;
 pub mod home;
@@ -27,6 +28,7 @@ mod upstreams;
 mod value;
 
 pub use config::{Config, Standing, load};
+pub use encoder::EncoderName;
 pub use history::{History, ToolNames};
 pub use keys::{Key, Origin, Setting, Settings, Shown};
 pub use model::{ModelApi, Named, Within};

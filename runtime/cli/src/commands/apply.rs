@@ -6,21 +6,23 @@ use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use squeeze_encoder::Encoder;
 use squeeze_engine::{Budget, DiskStore, Engine, Fidelity, Kind, Options, Report, count_tokens};
 use squeeze_model::Model;
 use squeeze_ruleset::RuleSet;
-use squeeze_settings::{Named, Value, home};
+use squeeze_settings::{EncoderName, Named, Value, home};
 use squeeze_stats::{Agent, Event, Journal, Meter, Source};
 
 use crate::input::Input;
-use crate::load::RuleOptions;
+use crate::load::{self, RuleOptions};
 use crate::say;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cargo test 2>&1 | squeeze apply
   squeeze apply ci.log --budget 1000
-  squeeze apply ci.log --query 'why did the build fail'")]
+  squeeze apply ci.log --query 'why did the build fail'
+  squeeze apply app.log --query 'did it run out of space' --encoder cross-encoder/ms-marco-MiniLM-L6-v2")]
 pub struct Apply {
     #[command(flatten)]
     input: Input,
@@ -44,6 +46,9 @@ pub struct Shrinking {
     fidelity: Option<FidelityName>,
     #[command(flatten)]
     rules: RuleOptions,
+    /// Rerank the answers to a query with this local model: OWNER/NAME on the hub, or a folder
+    #[arg(long, value_name = "NAME|DIR|none", value_parser = EncoderName::from_flag)]
+    encoder: Option<EncoderName>,
     /// Ask this model, at `model_url`, which lines matter: for a query, or where no rule applies
     #[arg(long, value_name = "NAME|none", value_parser = Named::from_text)]
     model: Option<Named>,
@@ -132,6 +137,7 @@ pub struct Shrinker {
     pub rules: RuleSet,
     pub store: DiskStore,
     pub model: Option<Model>,
+    pub encoder: Option<Encoder>,
     pub options: Options,
     journal: Journal,
 }
@@ -153,15 +159,22 @@ impl Shrinking {
         settings.fidelity.set_by_flag("--fidelity", self.fidelity.map(Fidelity::from));
         settings.redact.set_by_flag("--no-redact", self.no_redact.then_some(false));
         settings.model.set_by_flag("--model", self.model);
+        settings.encoder.set_by_flag("--encoder", self.encoder);
         let model = Model::new(settings, home::state().as_deref())?;
         let about = Options { query: self.query, count_input: self.json, ..self.about.options() };
         let (options, store) = (settings.options(about), settings.store());
         let journal = Journal::new(settings);
-        Ok(Shrinker { rules: config.stack()?.finish()?, store, model, options, journal })
+        let encoder = load::encoder(settings, &options)?;
+        Ok(Shrinker { rules: config.stack()?.finish()?, store, model, encoder, options, journal })
     }
 }
 
 impl Shrinker {
+    /// The engine, with the encoder if there is one.
+    pub fn engine(&self) -> Engine<'_> {
+        Engine::new(&self.rules, &self.store).with_reranker(self.encoder.as_ref().map(|it| it as _))
+    }
+
     pub fn shrink(&self, input: impl Read, out: &mut dyn Write) -> Result<Shrunk> {
         let (mut came, mut sent) = (Meter::default(), Meter::default());
         let report = self.print(came.on(input), &mut sent.on(out))?;
@@ -180,11 +193,10 @@ impl Shrinker {
     }
 
     fn print(&self, input: impl Read, out: &mut dyn Write) -> Result<Report> {
-        let Self { rules, store, model, options, .. } = self;
+        let Self { model, options, .. } = self;
         let mut text = Vec::new();
         let shrunk: &mut dyn Write = if options.count_input { &mut text } else { out };
-        let (engine, picker) =
-            (Engine::new(rules, store), model.as_ref().map(|it| it.picker(None)));
+        let (engine, picker) = (self.engine(), model.as_ref().map(|it| it.picker(None)));
         let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
         let report = engine.apply(input, shrunk, options)?;
         if let Some(cause) = picker.as_ref().and_then(|it| it.failure()) {

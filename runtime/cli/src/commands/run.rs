@@ -5,9 +5,7 @@ use std::io::Write;
 use std::process::ExitStatus;
 
 use anyhow::Result;
-use squeeze_engine::{
-    Budget, DEFAULT_BUDGET, Engine, Fidelity, Kind, MIN_BUDGET, Store, count_tokens,
-};
+use squeeze_engine::{Budget, DEFAULT_BUDGET, Fidelity, Kind, MIN_BUDGET, Store, count_tokens};
 use squeeze_stats::{Meter, Source};
 
 use super::apply::{Shrinker, Shrinking, Shrunk};
@@ -75,11 +73,11 @@ fn refit(
     status: ExitStatus,
     room: usize,
 ) -> Result<()> {
-    let Shrinker { rules, store, model, options, .. } = shrinker;
+    let Shrinker { store, model, options, .. } = shrinker;
     if options.budget != Budget::ByKind || options.fidelity == Fidelity::Lossless {
         return Ok(());
     }
-    let (engine, picker) = (Engine::new(rules, store), model.as_ref().map(|it| it.picker(None)));
+    let (engine, picker) = (shrinker.engine(), model.as_ref().map(|it| it.picker(None)));
     let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
     let (mut tokens, mut options) = (DEFAULT_BUDGET, options.clone());
     while length(text) > room && tokens > MIN_BUDGET {

@@ -11,7 +11,7 @@ use squeeze_stats::{Size, Source};
 
 use super::{Server, Tool, arguments};
 use crate::commands::expand::record;
-use crate::{home, root};
+use crate::{home, load, root};
 
 pub(super) const TOOL: Tool = Tool {
     name: "compact",
@@ -57,7 +57,9 @@ fn call(server: &Server, given: JsonObject) -> Result<String> {
     }
 
     let model = Model::new(&settings, home::state().as_deref())?;
-    let (engine, picker) = (Engine::new(&rules, &store), model.as_ref().map(|it| it.picker(None)));
+    let encoder = load::encoder(&settings, &options)?;
+    let engine = Engine::new(&rules, &store).with_reranker(encoder.as_ref().map(|it| it as _));
+    let picker = model.as_ref().map(|it| it.picker(None));
     let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
     let mut shrunk = Vec::new();
     engine.apply(input.as_slice(), &mut shrunk, &options)?;

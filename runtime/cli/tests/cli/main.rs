@@ -3,6 +3,7 @@
 mod bad_input;
 mod discover;
 mod drafts;
+mod encoder;
 mod expand;
 mod gain;
 mod graph;

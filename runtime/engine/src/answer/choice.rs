@@ -42,7 +42,12 @@ pub(crate) struct Choice {
 }
 
 impl Question<'_> {
-    pub(crate) fn choose(&self, mut units: Vec<Evidence>) -> Choice {
+    /// `text` gives a unit as a reranker reads it.
+    pub(crate) fn choose(
+        &self,
+        mut units: Vec<Evidence>,
+        text: impl Fn(usize) -> String,
+    ) -> Choice {
         self.negate(&mut units);
         let tree = Tree::new(&units);
         let weights = self.weights(&tree.own);
@@ -58,7 +63,13 @@ impl Question<'_> {
                 chosen.extend(more);
             }
         }
-        Choice { scores, chosen, weights }
+        let mut choice = Choice { scores, chosen, weights };
+        // An encoder cannot tell what a unit lacks, and takes two questions for one.
+        let is_plain = !self.has("joint") && !self.clues.iter().any(|it| it.is_negated);
+        if let Some(reading) = self.reading.as_ref().filter(|_| is_plain) {
+            choice.reread(reading, text);
+        }
+        choice
     }
 
     /// A clue counts less, the more units have it.

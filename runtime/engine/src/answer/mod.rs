@@ -3,6 +3,7 @@
 mod choice;
 mod hits;
 mod question;
+mod reread;
 mod units;
 mod vocabulary;
 
@@ -11,6 +12,7 @@ use squeeze_ruleset::{Class, Kind};
 use crate::plan::Plan;
 use crate::rank::Ranking;
 use crate::read::Page;
+use crate::rerank::passage;
 pub(crate) use choice::Evidence;
 use choice::sum;
 pub(crate) use hits::Finder;
@@ -102,7 +104,13 @@ impl Answer {
                 lines: lines.map(|it| hits[it].clone()).collect(),
             }
         });
-        let choice = question.choose(evidence.collect());
+        let text = |at: usize| {
+            let header = found.headers(at).next().filter(|it| it.part == Part::Header);
+            let lines =
+                header.map(|it| it.lines.start).into_iter().chain(found.units[at].lines.clone());
+            passage(lines.map(|it| page.text_of(&page.lines[it])))
+        };
+        let choice = question.choose(evidence.collect(), text);
         let weights: Vec<f32> = hits.iter().map(|it| sum(it, &choice.weights)).collect();
         let heaviest = weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use squeeze_ruleset::RuleSet;
 
 use super::vocabulary::{Role, Vocabulary};
+use crate::rerank::Reading;
 use crate::search::{Query, Term, Terms, identifiers, words};
 
 /// How many different words of a query are looked for, from its start.
@@ -51,6 +52,8 @@ pub(crate) struct Question<'r> {
     fillers: Vec<&'r str>,
     /// Whether it names nothing that would set one failure apart from the others.
     pub(super) asks_only_for_failure: bool,
+    /// Who reads its best candidates again.
+    pub reading: Option<Reading<'r>>,
 }
 
 /// The words of an identifier and, if it has several, last of all their join. Unlike in source, a
@@ -85,6 +88,7 @@ impl<'r> Question<'r> {
             failure,
             fillers,
             asks_only_for_failure,
+            reading: None,
         };
         let (mut asks_for_failure, mut is_negated, mut last) = (false, false, None);
         for (_, identifier) in identifiers(&query.text) {

@@ -49,8 +49,9 @@ pub(crate) fn fit(
     recall: &Recall<'_>,
     picker: Option<&dyn Picker>,
 ) -> Rendered {
+    let reading = question.and_then(|it| it.reading.as_ref());
     if let (Kind::Code, Some(query)) = (plan.kind, &plan.query)
-        && let Some(rendered) = code_answer::answer(rules, page, plan, query, recall)
+        && let Some(rendered) = code_answer::answer(rules, page, plan, query, reading, recall)
     {
         return rendered;
     }

@@ -5,6 +5,7 @@ use squeeze_ruleset::{Class, RuleSet};
 use super::document::{Document, NodeId, Type};
 use super::order::Step;
 use crate::answer::{Evidence, Finder, Question};
+use crate::rerank::passage;
 
 /// An item of an array is one unit up to this many bytes.
 const MAX_RECORD: usize = 1200;
@@ -40,7 +41,15 @@ pub(super) fn steps(
     reader.read_inside(document.root, None);
     let Reader { units, evidence, .. } = reader;
     let mut steps = Vec::new();
-    for at in question.choose(evidence).chosen {
+    let has_units = |at: usize| units.get(at + 1).is_some_and(|it| it.parent == Some(at));
+    let text = |at: usize| {
+        let Unit { node, parent, ref names } = units[at];
+        let above = parent.map(|it| document.key(units[it].node));
+        let value = (!has_units(at)).then(|| document.value(node));
+        let names = names.iter().map(|&it| document.value(it));
+        passage(above.into_iter().chain([document.key(node)]).chain(value).chain(names))
+    };
+    for at in question.choose(evidence, text).chosen {
         let mut above: Vec<usize> =
             std::iter::successors(units[at].parent, |&it| units[it].parent).collect();
         above.reverse();

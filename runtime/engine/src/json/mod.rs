@@ -27,12 +27,13 @@ pub(crate) fn shrink(
     rules: &RuleSet,
     text: &[u8],
     plan: &Plan,
+    question: Option<&Question<'_>>,
     recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let document = Document::parse(text).ok()?;
     let most = plan.budget.map_or(usize::MAX, |it| it.saturating_mul(2));
-    let answer = |query| answer::steps(rules, &document, &Question::new(rules, query), most);
-    let answer = || plan.query.as_deref().map(answer).unwrap_or_default();
+    let answer = |question| answer::steps(rules, &document, question, most);
+    let answer = || question.map(answer).unwrap_or_default();
     let steps = if plan.answers_only {
         answer()
     } else if !plan.is_aggressive && fits(document.text.as_bytes(), plan.budget) {

@@ -3,11 +3,13 @@
 use squeeze_ruleset::RuleSet;
 
 use super::code::unnumbered;
+use super::code_reread::reread;
 use crate::fit::{gaps::close_cheap_gaps, items, marker_cost};
 use crate::plan::Plan;
 use crate::read::Page;
 use crate::recall::Recall;
 use crate::render::{Rendered, render};
+use crate::rerank::Reading;
 use crate::search::{Query, Source, Terms, select};
 
 /// A file with fewer definitions is settings, data or prose.
@@ -19,6 +21,7 @@ pub(crate) fn answer(
     page: &Page<'_>,
     plan: &Plan,
     query: &str,
+    reading: Option<&Reading<'_>>,
     recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let lines = page.lines.iter().flat_map(|it| [unnumbered(page.text_of(it)), b"\n"]);
@@ -26,10 +29,15 @@ pub(crate) fn answer(
     let text = String::from_utf8_lossy(&text);
     let source = Source::new(rules, &plan.file, &text, None);
     let (query, terms) = (Query::new(rules, query), &mut Terms::default());
-    if source.definitions.len() <= MIN_DEFINITIONS || !source.bears_on(&query, terms) {
+    let has_words = source.bears_on(&query, terms);
+    if source.definitions.len() <= MIN_DEFINITIONS || !(has_words || reading.is_some()) {
         return None;
     }
     let mut values = source.odds(rules, &source.features(&query, terms));
+    let has_meaning = reading.is_some_and(|it| reread(it, &source, &mut values));
+    if !has_words && !has_meaning {
+        return None;
+    }
     if plan.answers_only {
         source.keep_best_units(&mut values);
     }

@@ -4,6 +4,7 @@
 
 pub(crate) mod code;
 pub(crate) mod code_answer;
+mod code_reread;
 pub(crate) mod diff;
 mod listing;
 pub(crate) mod prose;

@@ -11,6 +11,7 @@ mod large;
 mod masking;
 mod picking;
 mod promises;
+mod reranking;
 mod routes;
 mod secrets;
 mod source_queries;

@@ -1,0 +1,115 @@
+//! Fetching a model from the Hugging Face hub, once.
+//!
+//! The files go into a draft folder, which gets the model's name only after they have loaded.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Duration;
+use std::{env, str::FromStr};
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::blocking::Client;
+use reqwest::{StatusCode, Url};
+use squeeze_engine::private;
+use squeeze_settings::home;
+
+use crate::{CONFIG, Encoder, MAX_FILE, TOKENIZER, WEIGHTS, config};
+
+const HUB: &str = "https://huggingface.co";
+/// The layout of the cache.
+const FORMAT: &str = "v1";
+const DRAFT: &str = ".draft-";
+/// A draft of this age was left by a process that was stopped.
+const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
+/// How long the hub may be silent.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The model from the cache, or else from the hub.
+pub(crate) fn open(owner: &str, name: &str, announce: &dyn Fn(&str)) -> Result<Encoder> {
+    let cache = home::encoders().context("there is no home folder to keep an encoder in")?;
+    let cache = cache.join(FORMAT);
+    let folder = cache.join(owner).join(name);
+    if folder.exists() {
+        return Encoder::load(&folder).with_context(|| {
+            format!("cannot load the encoder in {}; remove it to fetch it again", folder.display())
+        });
+    }
+    let hub = endpoint()?;
+    let origin = hub.origin().ascii_serialization();
+    announce(&format!("fetching {owner}/{name} from {origin} into {}", folder.display()));
+    fetch(&hub, [owner, name], &cache, &folder)
+        .with_context(|| format!("cannot fetch the encoder {owner}/{name}"))
+}
+
+fn endpoint() -> Result<Url> {
+    let given = env::var("HF_ENDPOINT").ok().filter(|it| !it.is_empty());
+    let url = Url::from_str(given.as_deref().unwrap_or(HUB)).ok();
+    url.filter(|it| matches!(it.scheme(), "http" | "https"))
+        .context("HF_ENDPOINT must be an address that starts with http:// or https://")
+}
+
+fn fetch(hub: &Url, model: [&str; 2], cache: &Path, folder: &Path) -> Result<Encoder> {
+    let unwritable = || format!("cannot write in {}", cache.display());
+    private::create(cache).with_context(unwritable)?;
+    remove_abandoned(cache);
+    let draft =
+        tempfile::Builder::new().prefix(DRAFT).tempdir_in(cache).with_context(unwritable)?;
+    let client = client(hub)?;
+    let get = |file: &str| {
+        let (base, model) = (hub.as_str().trim_end_matches('/'), model.join("/"));
+        let (url, path) = (format!("{base}/{model}/resolve/main/{file}"), draft.path().join(file));
+        download(&client, &url, &path).context(file.to_owned()).map(|()| path)
+    };
+    // A model that cannot run is refused before its weights are fetched.
+    config::read(&fs::read(get(CONFIG)?)?).context(CONFIG)?;
+    get(TOKENIZER)?;
+    get(WEIGHTS)?;
+    let encoder = Encoder::load(draft.path())?;
+    private::create(&cache.join(model[0])).with_context(unwritable)?;
+    match fs::rename(draft.path(), folder) {
+        // If it exists, another process was faster.
+        Err(error) if !folder.exists() => Err(error).with_context(unwritable),
+        _ => Ok(encoder),
+    }
+}
+
+fn client(hub: &Url) -> Result<Client> {
+    let client = || squeeze_model::client_for(hub).timeout(PATIENCE);
+    // A system with no root certificates can still reach a mirror over plain HTTP.
+    Ok(client().build().or_else(|error| match hub.scheme() {
+        "http" => client().tls_certs_only([]).build(),
+        _ => Err(error),
+    })?)
+}
+
+fn download(client: &Client, url: &str, path: &Path) -> Result<()> {
+    let response = client.get(url).send().map_err(reqwest::Error::without_url)?;
+    match response.status() {
+        StatusCode::OK => {}
+        // The hub answers 401 for a model that does not exist.
+        status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) => {
+            bail!("the hub has no such public model or file ({status})")
+        }
+        status => bail!("the hub answered {status}"),
+    }
+    let fits = |len: u64| {
+        ensure!(len <= MAX_FILE, "it is over {} GiB", MAX_FILE >> 30);
+        Ok(())
+    };
+    fits(response.content_length().unwrap_or(0))?;
+    let mut file = File::create(path)?;
+    fits(io::copy(&mut response.take(MAX_FILE + 1), &mut file).context("the download broke off")?)?;
+    Ok(file.sync_all()?)
+}
+
+fn remove_abandoned(cache: &Path) {
+    for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
+        let age =
+            entry.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
+        if entry.file_name().to_string_lossy().starts_with(DRAFT) && age > Some(ABANDONED) {
+            // It is tried again with the next download.
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
