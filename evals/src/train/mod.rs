@@ -2,6 +2,8 @@
 
 mod boost;
 mod examples;
+mod linear;
+mod relevance;
 mod validate;
 
 use std::fmt::Write;
@@ -13,6 +15,7 @@ use squeeze_ruleset::RuleSet;
 
 use crate::corpus::Case;
 use examples::Example;
+pub use relevance::Relevance;
 pub use validate::{Validation, cross_validate};
 
 /// Labelled cases as the ranker sees them under some rules.

@@ -1,0 +1,181 @@
+//! Fitting the weights that rank source for a query, to issues and the lines that fixed them.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use squeeze_engine::search::{Query, Terms};
+use squeeze_engine::{Budget, MIN_BUDGET, count_tokens};
+use squeeze_repo::context::{context, file_features, source};
+use squeeze_repo::{Repository, Role};
+use squeeze_ruleset::RuleSet;
+
+use super::Validation;
+use super::linear::{Choice, fit};
+use crate::corpus::{Case, Suite};
+use crate::issues::{self, Issue, Trees};
+use crate::metrics::{key, lines_shown};
+use crate::systems::{Request, run_squeeze};
+
+/// Few repositories have most of the issues, so more folds would be nearly empty.
+const FOLDS: usize = 3;
+const BUDGET: usize = 4000;
+
+/// Loads a rule file over the rules in force.
+pub type WithWeights<'a> = &'a (dyn Fn(String) -> Result<RuleSet> + Sync);
+
+/// Issues with their trees, to fit on.
+pub struct Relevance<'a> {
+    rules: &'a RuleSet,
+    /// Where the trees' indexes are kept between the passes over them.
+    state: &'a Path,
+    by_tree: BTreeMap<PathBuf, Vec<Issue>>,
+}
+
+impl<'a> Relevance<'a> {
+    /// Takes `issues`, and downloads the trees that are missing.
+    pub fn new(
+        rules: &'a RuleSet,
+        issues: Vec<Issue>,
+        trees: &Trees,
+        state: &'a Path,
+    ) -> Result<Self> {
+        let mut by_tree = BTreeMap::<_, Vec<_>>::new();
+        for issue in issues {
+            by_tree.entry(trees.get(&issue.tree)?).or_default().push(issue);
+        }
+        Ok(Self { rules, state, by_tree })
+    }
+
+    /// The weights for the repositories that `uses` accepts, as a rule file.
+    pub fn fit(
+        &self,
+        uses: &(dyn Fn(&str) -> bool + Sync),
+        with_weights: WithWeights<'_>,
+    ) -> Result<String> {
+        let lines = self.each(uses, |repository, issue| self.line_choices(repository, issue))?;
+        let about = format!(
+            "Ranks source for a query. Fitted on {} SWE-bench issues (Jimenez et al., ICLR 2024).",
+            lines.len()
+        );
+        let mut file =
+            format!("# Written by `squeeze train`.\nid = \"relevance\"\nabout = {about:?}\n");
+        write_group(&mut file, "lines", lines.iter().flatten().collect())?;
+
+        // A file is judged by its lines too, so those weights come first.
+        let rules = with_weights(file.clone())?;
+        let files = self.each(uses, |repository, issue| {
+            let (ids, features) = file_features(repository, &rules, &issue.query)?;
+            // The other roles have fixed factors.
+            let files = ids.iter().map(|&id| &repository.files()[id]).enumerate();
+            let rows = files.filter(|it| it.1.role == Role::Source);
+            let rows = rows.map(|(row, file)| (row, issue.gold.contains_key(&file.path)));
+            Ok(Choice::new(&features, &rows.collect::<Vec<_>>()))
+        })?;
+        write_group(&mut file, "files", files.iter().flatten().collect())?;
+        Ok(file)
+    }
+
+    /// Scores the issues, and the files of `suites`, with weights fitted on other repositories.
+    pub fn cross_validate(
+        &self,
+        suites: &[Suite],
+        with_weights: WithWeights<'_>,
+    ) -> Result<Validation> {
+        let (folds, mut validation) = (self.folds(), Validation::new());
+        ensure!(folds.len() > 1, "cross-validation needs the issues of two repositories or more");
+        for fold in 0..FOLDS.min(folds.len()) {
+            let is_scored = |repo: &str| folds.get(repo).copied().unwrap_or(0) == fold;
+            let rules = with_weights(self.fit(&|repo| !is_scored(repo), with_weights)?)?;
+            let mut record = |suite: &str, metric, id: &str, score| {
+                validation
+                    .entry((suite.to_owned(), metric))
+                    .or_default()
+                    .push((id.to_owned(), score));
+            };
+            let scores = self.each(&is_scored, |repository, issue| {
+                let excerpts = context(repository, &rules, &issue.query, BUDGET)?.excerpts;
+                let shown = excerpts.iter().map(|it| (it.path.as_str(), it.start..=it.end));
+                Ok((issue.id.clone(), issue.score(&shown.collect::<Vec<_>>())))
+            })?;
+            for (id, (has_file, lines)) in scores {
+                record(issues::NAME, "changed file shown", &id, f64::from(has_file));
+                record(issues::NAME, "changed lines shown", &id, lines);
+            }
+            for suite in suites {
+                let cases = suite.cases.par_iter().filter(|it| is_scored(&it.group));
+                let scores = cases.map(|case| Ok((case, recall_at_a_tenth(&rules, case)?)));
+                for (case, score) in scores.collect::<Result<Vec<_>>>()? {
+                    score
+                        .into_iter()
+                        .for_each(|it| record(&suite.name, "recall at a tenth", &case.id, it));
+                }
+            }
+        }
+        Ok(validation)
+    }
+
+    /// Each repository's fold. The largest go first, each to the fold that has least so far.
+    fn folds(&self) -> BTreeMap<&str, usize> {
+        let mut sizes = BTreeMap::<&str, usize>::new();
+        self.by_tree.values().flatten().for_each(|it| *sizes.entry(&it.repo).or_default() += 1);
+        let mut sizes = Vec::from_iter(sizes);
+        sizes.sort_by_key(|it| usize::MAX - it.1);
+        let mut totals = [0; FOLDS];
+        let place = |(repo, size)| {
+            let fold = (0..FOLDS).min_by_key(|&it| totals[it]).unwrap_or(0);
+            totals[fold] += size;
+            (repo, fold)
+        };
+        sizes.into_iter().map(place).collect()
+    }
+
+    fn each<T: Send>(
+        &self,
+        uses: &(dyn Fn(&str) -> bool + Sync),
+        work: impl Fn(&Repository<'_>, &Issue) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let mut results = Vec::new();
+        for (root, issues) in self.by_tree.iter().filter(|it| it.1.iter().any(|it| uses(&it.repo)))
+        {
+            let repository = Repository::open(root, self.rules, Some(self.state))?;
+            let work = |issue| work(&repository, issue).with_context(|| format!("in {}", issue.id));
+            let issues = issues.par_iter().filter(|it| uses(&it.repo));
+            results.extend(issues.map(work).collect::<Result<Vec<T>>>()?);
+        }
+        Ok(results)
+    }
+
+    /// For each changed file, the choice among its lines.
+    fn line_choices(&self, repository: &Repository<'_>, issue: &Issue) -> Result<Vec<Choice>> {
+        let (query, mut choices) = (Query::new(self.rules, &issue.query), Vec::new());
+        for (path, changed) in &issue.gold {
+            let Some(file) = repository.find(path) else { continue };
+            let text = repository.read(file)?;
+            let source = source(repository, file, &text);
+            let is_changed = |at: usize| {
+                changed.iter().any(|it| it.contains(&(at + 1))) && !key(source.lines[at]).is_empty()
+            };
+            let rows = (0..source.lines.len()).filter(|&at| !source.is_blank(at));
+            let rows: Vec<_> = rows.map(|at| (at, is_changed(at))).collect();
+            choices.extend(Choice::new(&source.features(&query, &mut Terms::default()), &rows));
+        }
+        Ok(choices)
+    }
+}
+
+fn write_group(file: &mut String, group: &str, choices: Vec<&Choice>) -> Result<()> {
+    ensure!(!choices.is_empty(), "no issue has changed {group} that the ranking sees");
+    writeln!(file, "\n[weights.{group}]")?;
+    Ok(fit(&choices)
+        .iter()
+        .try_for_each(|(name, weight)| writeln!(file, "{name:?} = {weight:.2}"))?)
+}
+
+fn recall_at_a_tenth(rules: &RuleSet, case: &Case) -> Result<Option<f64>> {
+    let budget = Budget::Tokens(MIN_BUDGET.max(count_tokens(case.text.as_bytes()) / 10));
+    let output = run_squeeze(rules, case, Request { budget, query: case.query.as_deref() })?;
+    Ok(lines_shown(case, &output))
+}
