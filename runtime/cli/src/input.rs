@@ -15,9 +15,14 @@ pub fn query_text(option: String) -> Result<String> {
     }
     let mut text = Vec::new();
     decode(io::stdin())
-        .take(MAX_QUERY as u64)
+        .take(MAX_QUERY as u64 + 1)
         .read_to_end(&mut text)
         .context("cannot read the query")?;
+    let limit = MAX_QUERY >> 10;
+    ensure!(
+        text.len() <= MAX_QUERY,
+        "the query is over {limit} KiB; pipe it through `squeeze apply`"
+    );
     Ok(String::from_utf8_lossy(&text).into_owned())
 }
 

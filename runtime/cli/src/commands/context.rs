@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
+use squeeze_repo::check_budget;
 use squeeze_repo::context::{DEFAULT_BUDGET, context};
 
 use crate::input::query_text;
@@ -28,6 +29,7 @@ pub struct ShowContext {
 
 impl ShowContext {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        check_budget(self.budget)?;
         let (query, rules) = (query_text(self.query)?, self.root.rules()?);
         let context = context(&self.root.open(&rules)?, &rules, &query, self.budget)?;
         let text = if self.json { serde_json::to_string(&context)? + "\n" } else { context.text };

@@ -64,7 +64,7 @@ pub enum Command {
     Doctor(doctor::Doctor),
     /// Answer an agent's hook: shrink a result, or guard a write
     Hook(hook::Hook),
-    /// Serve the expand and compact tools to an MCP client
+    /// Serve expand, compact and the repository tools to an MCP client
     Mcp(mcp::Mcp),
     /// Mask secrets, and change nothing else
     Redact(redact::Redact),

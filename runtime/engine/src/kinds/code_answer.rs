@@ -10,7 +10,7 @@ use crate::read::Page;
 use crate::recall::Recall;
 use crate::render::{Rendered, render};
 use crate::rerank::Reading;
-use crate::search::{Query, Source, Terms, select};
+use crate::search::{Query, Source, Terms, normalise, select};
 
 /// A file with fewer definitions is settings, data or prose.
 const MIN_DEFINITIONS: usize = 2;
@@ -38,11 +38,13 @@ pub(crate) fn answer(
     if !has_words && !has_meaning {
         return None;
     }
+    normalise(&mut values);
+    for (earlier, place) in source.places(&query).into_iter().enumerate() {
+        source.raise(&mut values, place, earlier);
+    }
     if plan.answers_only {
         source.keep_best_units(&mut values);
     }
-    let total: f32 = values.iter().sum();
-    values.iter_mut().for_each(|value| *value /= total.max(f32::MIN_POSITIVE));
 
     let finish = |mut shown: Vec<bool>| {
         source.add_signatures(&mut shown);

@@ -89,10 +89,9 @@ impl Match<'_> {
 
     /// Per definition, how far in it is among the frames of a trace that lie in this file.
     fn frames(&self) -> Vec<f32> {
-        let mut frames: Vec<_> = self.locations().filter(|it| it.depth.is_some()).collect();
-        frames.sort_by_key(|it| it.depth);
+        let frames = self.source.places(self.query).into_iter().filter(|it| it.depth.is_some());
         let mut values = vec![0.0_f32; self.source.definitions.len()];
-        for (frame, place) in frames.into_iter().zip(0..) {
+        for (frame, place) in frames.zip(0..) {
             if let Some(at) = self.source.definition_at(frame) {
                 values[at] = values[at].max(OUTER_FRAME.powi(place));
             }

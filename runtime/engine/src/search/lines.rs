@@ -7,7 +7,6 @@ use squeeze_ruleset::RuleSet;
 
 use super::comments::Content;
 use super::features::{Features, relative, spread};
-use super::locations::Location;
 use super::query::{Mention, Query};
 use super::source::{Source, indentation};
 use super::terms::{Term, Terms, identifiers, phrase};
@@ -19,8 +18,6 @@ const AROUND: f32 = 0.93;
 const IN_TEXT: f32 = 0.4;
 /// A cited line may be this far off, since the query may be of another version.
 const DRIFT: f32 = 25.0;
-/// The most of a query's locations that count in one file.
-const MAX_LOCATIONS: usize = 64;
 /// A file has an answer if it has this share of the weight of the words in a query's first line,
 /// or in all of it.
 const LEAST_COVERAGE: f32 = 0.3;
@@ -65,8 +62,7 @@ impl Source<'_> {
     /// Whether the file has enough of the query for its best lines to be an answer.
     pub fn bears_on(&self, query: &Query, terms: &mut Terms) -> bool {
         let present: FxHashSet<Term> = self.lines.iter().flat_map(|it| terms.in_text(it)).collect();
-        query.is_covered_by(|term| present.contains(&term))
-            || query.locations.iter().any(|it| it.likeness(self.path) > 0)
+        query.is_covered_by(|term| present.contains(&term)) || !self.places(query).is_empty()
     }
 }
 
@@ -96,12 +92,6 @@ impl<'a> Match<'a> {
             LineMatch { identifiers, terms, length }
         });
         Self { source, query, lines: lines.collect(), names }
-    }
-
-    /// The query's locations in this file.
-    pub fn locations(&self) -> impl Iterator<Item = &Location> {
-        let locations = self.query.locations.iter();
-        locations.filter(|it| it.likeness(self.source.path) > 0).take(MAX_LOCATIONS)
     }
 
     /// Per line, the worth of each distinct key that it has, given how many lines have that key.
@@ -165,7 +155,7 @@ impl<'a> Match<'a> {
         features.add("quoted near", spread(&quotes, NEAR).iter().map(|it| it.min(1.0)));
         features.add("quoted", quotes);
 
-        let cited: Vec<usize> = self.locations().map(|it| it.line).collect();
+        let cited: Vec<usize> = self.source.places(self.query).iter().map(|it| it.line).collect();
         let closeness = |number: usize| {
             let distance = cited.iter().map(|it| it.abs_diff(number)).min();
             distance.map_or(0.0, |it| (-(it as f32 / DRIFT).min(20.0)).exp())

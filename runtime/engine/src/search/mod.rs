@@ -7,6 +7,7 @@ mod definitions;
 mod features;
 mod lines;
 mod locations;
+mod places;
 mod query;
 mod select;
 mod source;
@@ -14,7 +15,7 @@ mod terms;
 mod traces;
 mod units;
 
-pub use features::{Features, place_scores, relative};
+pub use features::{Features, normalise, place_scores, relative};
 pub use locations::{Location, locations};
 pub use query::{MAX_QUERY, Mention, Query};
 pub use select::{Item, select};

@@ -5,13 +5,10 @@ use std::ops::Range;
 use squeeze_ruleset::RuleSet;
 
 use super::comments::{Content, contents, language_of};
-use super::locations::Location;
 use super::terms::identifiers;
 
 /// The most lines of one signature.
 const MAX_SIGNATURE: usize = 12;
-/// How many lines on each side of a place belong to it.
-const AROUND_PLACE: usize = 4;
 /// How many characters of a name are cited.
 const MAX_NAME: usize = 60;
 /// Definitions that lie deeper belong to the one around them.
@@ -103,29 +100,6 @@ impl<'a> Source<'a> {
         let named = [self.parents[definition], definition].into_iter().filter(|&it| it > 0);
         let name = |it: usize| self.definitions[it].name.chars().take(MAX_NAME).collect();
         named.map(name).collect::<Vec<String>>().join(".")
-    }
-
-    /// The definition that a place in this file means. A trace may be of another version, so its
-    /// function counts before its line.
-    pub(super) fn definition_at(&self, place: &Location) -> Option<usize> {
-        let line = place.line.saturating_sub(1);
-        let distance = |&at: &usize| {
-            let lines = &self.definitions[at].lines;
-            line.abs_diff(line.clamp(lines.start, lines.end - 1))
-        };
-        let is_named = |&at: &usize| Some(&self.definitions[at].name) == place.function.as_ref();
-        let named = (1..self.definitions.len()).filter(is_named).min_by_key(distance);
-        named.or_else(|| self.owners.get(line).copied())
-    }
-
-    /// The lines around a place in this file, or if its function has moved, all of that.
-    pub fn lines_at(&self, place: &Location) -> Range<usize> {
-        let Some(definition) = self.definition_at(place) else { return 0..0 };
-        let (lines, line) = (&self.definitions[definition].lines, place.line.saturating_sub(1));
-        if !lines.contains(&line) {
-            return lines.clone();
-        }
-        line.saturating_sub(AROUND_PLACE).max(lines.start)..lines.end.min(line + AROUND_PLACE + 1)
     }
 
     /// The lines of a definition's signature: its first, and those until its parentheses close.

@@ -3,7 +3,7 @@
 use super::source::Source;
 
 /// An answer has the units whose score is at least this share of the best one's.
-const CUT: f32 = 0.45;
+const CUT: f32 = 0.6;
 /// How a unit's score grows with its lines, beside the odds of its best one.
 const SIZE_POWER: f32 = 0.2;
 /// A definition of up to this many lines is shown whole.

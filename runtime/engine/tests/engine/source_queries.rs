@@ -55,6 +55,10 @@ fn a_trace_in_an_issue_leads_to_its_line_under_a_budget() {
     let answer = ask(&module(), issue, Budget::Tokens(150));
     assert!(answer.contains("def total_25(self, rows):\n        kept = rows[25:]"), "{answer}");
     assert!(count_tokens(answer.as_bytes()) <= 150);
+
+    let piped = Options { query: Some(issue.into()), ..Options::default() };
+    let answer = String::from_utf8(apply(module().as_bytes(), &piped)).unwrap();
+    assert!(answer.contains("rows[25:]") && !answer.contains("rows[30:]"), "{answer}");
 }
 
 #[test]

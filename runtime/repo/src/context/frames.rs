@@ -3,16 +3,10 @@
 use rustc_hash::FxHashMap;
 use squeeze_engine::search::{Location, Query};
 
-use super::candidates::Candidates;
-use super::layout::Ranked;
 use crate::{FileId, Repository};
 
 /// How many places are followed.
 const MAX_PLACES: usize = 12;
-/// The worth that the first place gets, beside 1 for all that the ranking found.
-const FIRST_WORTH: f32 = 0.12;
-/// What each further place gets of the one before.
-const NEXT_WORTH: f32 = 0.5;
 
 /// The places of `query` that lie in the repository, the innermost frames first.
 pub(super) fn resolve(repository: &Repository<'_>, query: &Query) -> Vec<(FileId, Location)> {
@@ -53,15 +47,4 @@ fn best_file(repository: &Repository<'_>, location: &Location, named: &[FileId])
         (likeness > 1 || defines || is_bare).then_some((likeness, defines, usize::MAX - path.len()))
     };
     named.iter().copied().filter(|it| fit(it).is_some()).max_by_key(fit)
-}
-
-/// Gives the lines at each place worth of their own, whatever the ranking thinks of them.
-pub(super) fn raise(files: &mut [Ranked<'_>], candidates: &Candidates) {
-    let mut worth = FIRST_WORTH;
-    for (position, location) in &candidates.places {
-        let Ranked { source, values } = &mut files[*position];
-        let lines = source.lines_at(location);
-        values[lines.clone()].iter_mut().for_each(|value| *value += worth / lines.len() as f32);
-        worth *= NEXT_WORTH;
-    }
 }

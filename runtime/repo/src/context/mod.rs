@@ -10,10 +10,10 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
-use squeeze_engine::search::{Definition, Features, Query, Source, Terms};
+use squeeze_engine::search::{Definition, Features, Query, Source, Terms, normalise};
 use squeeze_ruleset::RuleSet;
 
-use crate::{FileId, Repository};
+use crate::{FileId, Repository, check_budget};
 use candidates::Candidates;
 use layout::{Layout, Ranked};
 
@@ -65,8 +65,7 @@ pub fn context(
     query: &str,
     budget: usize,
 ) -> Result<Context> {
-    let (least, most) = BUDGETS.into_inner();
-    ensure!(BUDGETS.contains(&budget), "give a budget from {least} to {most} tokens");
+    check_budget(budget)?;
     let query = Query::new(rules, query);
     ensure!(!query.text.trim().is_empty(), "the query is empty");
     let mut candidates = Candidates::of(repository, &query, budget);
@@ -79,7 +78,10 @@ pub fn context(
     for (file, share) in files.iter_mut().zip(shares) {
         file.values.iter_mut().for_each(|value| *value *= share);
     }
-    frames::raise(&mut files, &candidates);
+    for (earlier, (file, place)) in candidates.places.iter().enumerate() {
+        let Ranked { source, values } = &mut files[*file];
+        source.raise(values, place, earlier);
+    }
     Ok(Layout::new(files, budget).fit())
 }
 
@@ -131,11 +133,4 @@ fn rank_lines<'a>(
         candidates.features.add(format!("best {name}"), found.iter().map(|it| it.1[at]));
     }
     ranked
-}
-
-/// Makes `values` add up to 1, and gives their sum before that.
-fn normalise(values: &mut [f32]) -> f32 {
-    let total = values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-    values.iter_mut().for_each(|value| *value /= total);
-    total
 }
