@@ -7,11 +7,11 @@ use crate::Role;
 /// Per role: what its files' odds are multiplied by, and the words that ask for it. These are not
 /// fitted, since the corpora label only changes to source.
 const ROLES: [(Role, f32, &str); 5] = [
-    (Role::Test, 0.15, "test spec fixture"),
-    (Role::Docs, 0.12, "doc documentation readme manual guide tutorial changelog example"),
-    (Role::Settings, 0.5, "config configuration setting dependency workflow ci"),
-    (Role::Vendored, 0.08, "vendor vendored third party"),
-    (Role::Generated, 0.03, "generated lockfile"),
+    (Role::Test, 0.05, "test spec fixture"),
+    (Role::Docs, 0.02, "doc documentation readme manual guide tutorial changelog example"),
+    (Role::Settings, 0.3, "config configuration setting dependency workflow ci"),
+    (Role::Vendored, 0.02, "vendor vendored third party"),
+    (Role::Generated, 0.005, "generated lockfile"),
 ];
 /// The factor for a role that a question asks for.
 const ASKED: f32 = 4.0;
