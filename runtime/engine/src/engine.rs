@@ -8,7 +8,7 @@ use crate::answer::Question;
 use crate::expand::{copy, read_up_to};
 use crate::fit::{self, gaps::close_cheap_gaps, survey::Survey};
 use crate::kinds::{code, diff};
-use crate::options::{Budget, MIN_BUDGET, Options};
+use crate::options::{Budget, MIN_BUDGET, Options, SMALL};
 use crate::pick::Picker;
 use crate::plan::{Plan, SAMPLE};
 use crate::read::{Page, Pages};
@@ -20,8 +20,6 @@ use crate::store::{Id, Store};
 use crate::tokens::{count_tokens, count_up_to};
 use crate::{Error, Masked, decode, json};
 
-/// Output of up to this many bytes passes untouched, if it fits the budget.
-const SMALL: usize = 256;
 /// Input is counted exactly up to this many bytes, and estimated from them beyond.
 const COUNTED: usize = 1_000_000;
 /// Lines that are not ranked as a log's are surveyed as under this budget at least, since thinning

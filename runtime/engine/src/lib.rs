@@ -55,7 +55,7 @@ pub use error::Error;
 pub use expand::{Selection, expand, select};
 pub use explain::{Decision, Explanation};
 pub use mask::{Masked, mask};
-pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Options};
+pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Options, SMALL};
 pub use pick::{Candidate, Picker};
 pub use rank::FeatureTable;
 pub use recall::{Recall, Route, marked_ids};

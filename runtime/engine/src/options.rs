@@ -10,6 +10,9 @@ pub const DEFAULT_BUDGET: usize = 4000;
 /// The least budget: below it, the markers alone might not fit.
 pub const MIN_BUDGET: usize = 64;
 
+/// Output of up to this many bytes passes untouched, if it fits the budget.
+pub const SMALL: usize = 256;
+
 /// The largest [`Options::min_size`] that is a size.
 pub const MAX_MIN_SIZE: usize = crate::spool::BLOCK;
 

@@ -4,13 +4,10 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use squeeze_engine::{Id, Kind, Report, unknown_program};
+use squeeze_engine::{Id, Kind, Report, SMALL, unknown_program};
 use squeeze_ruleset::RuleSet;
 
 use crate::{Agent, Size};
-
-/// The engine passes output of up to this many bytes without asking a rule.
-const SMALL: u64 = 256;
 
 /// Where squeeze saw a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,7 +130,7 @@ impl Event {
     }
 
     pub(crate) fn is_small(&self) -> bool {
-        self.before.bytes <= SMALL
+        self.before.bytes <= SMALL as u64
     }
 
     /// For a shell command's output that `agent` has yet to cut: both sizes as it would send them.

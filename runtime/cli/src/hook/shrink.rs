@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use squeeze_engine::{
-    Budget, DEFAULT_BUDGET, Engine, Kind, Options, Report, Route, count_tokens, mask,
+    Budget, DEFAULT_BUDGET, Engine, Kind, Options, Report, Route, SMALL, count_tokens, mask,
     unknown_program,
 };
 use squeeze_model::Model;
@@ -64,7 +64,6 @@ impl Call {
                 .is_some_and(|notes| notes.is_guarded(self.event.witness(self.client), &self.tool));
         Options {
             exit_code: shape::exit_code(self.client, response),
-            route: route(self.client),
             ..self.tool.options(&self.settings, is_guarded)
         }
     }
@@ -77,10 +76,17 @@ impl Call {
         if options.no_redact && masked != came {
             return Shrunk { text: came.to_owned(), report: None };
         }
-        if masked.len() < options.min_size || has_own_marker(&masked, &self.store) {
+        // A byte is a token at most, so the engine would pass it, after reading it for its kind.
+        let is_small = masked.len() <= SMALL.min(options.log_budget.unwrap_or(DEFAULT_BUDGET));
+        if is_small || masked.len() < options.min_size || has_own_marker(&masked, &self.store) {
             return Shrunk { text: masked, report: None };
         }
-        let options = Options { no_redact: true, is_masked: redacts, ..options.clone() };
+        let options = Options {
+            no_redact: true,
+            is_masked: redacts,
+            route: route(self.client),
+            ..options.clone()
+        };
         self.fit(&masked, options).unwrap_or_else(|error| {
             say(format_args!("squeeze: nothing was left out: {error:#}"));
             Shrunk { text: masked, report: None }

@@ -18,13 +18,20 @@ const SPACES: usize = 1;
 static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/slots.bin"));
 static TOKENS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tokens.bin"));
 
+macro_rules! splitter {
+    ($file:literal) => {
+        LazyLock::new(|| {
+            static DFA: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), $file)));
+            // SAFETY: the build script serialised this DFA for this target.
+            unsafe { Matcher::serialised(Mode::First, Form::Dense, &DFA.0) }
+        })
+    };
+}
+
 #[allow(unsafe_code)]
-static SPLITTER: LazyLock<Matcher> = LazyLock::new(|| {
-    static DFA: &Aligned<[u8]> =
-        &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/splitter.bin")));
-    // SAFETY: the build script serialised this DFA for this target.
-    unsafe { Matcher::serialised(Mode::First, Form::Dense, &DFA.0) }
-});
+static SPLITTER: LazyLock<Matcher> = splitter!("/splitter.bin");
+#[allow(unsafe_code)]
+static ASCII_SPLITTER: LazyLock<Matcher> = splitter!("/ascii-splitter.bin");
 
 /// How many o200k_base tokens `text` has, once invalid UTF-8 has become U+FFFD.
 ///
@@ -37,8 +44,9 @@ pub fn count_tokens(text: &[u8]) -> usize {
 pub(crate) fn count_up_to(text: &[u8], limit: usize) -> usize {
     let text = text.to_str_lossy();
     let (mut rest, mut count) = (&*text, 0);
+    let splitter = if text.is_ascii() { &ASCII_SPLITTER } else { &SPLITTER };
     while !rest.is_empty() && count <= limit {
-        let hit = SPLITTER.first(rest.as_bytes()).expect("every character starts a piece");
+        let hit = splitter.first(rest.as_bytes()).expect("every character starts a piece");
         let mut end = hit.end;
         if hit.pattern == SPACES && end < rest.len() {
             // The last space belongs to the word after it.
