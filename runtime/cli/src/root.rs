@@ -40,19 +40,18 @@ impl Root {
         Ok(rules)
     }
 
-    /// Opens the repository, and says on standard error what it skips.
     pub fn open<'r>(&self, rules: &'r RuleSet) -> Result<Repository<'r>> {
-        let repository = open(&self.folder()?, rules)?;
-        if !repository.skipped().is_empty() {
-            say(format_args!("squeeze: {}", printable(&repository.skipped().to_string())));
-        }
-        Ok(repository)
+        open(&self.folder()?, rules)
     }
 }
 
-/// The repository at `root`, with its index in the user's state.
+/// The repository at `root`, with its index in the user's state. Says on standard error what it skips.
 pub fn open<'r>(root: &Path, rules: &'r RuleSet) -> Result<Repository<'r>> {
-    Repository::of(tree(root)?, rules)
+    let repository = Repository::of(tree(root)?, rules)?;
+    if !repository.skipped().is_empty() {
+        say(format_args!("squeeze: {}", printable(&repository.skipped().to_string())));
+    }
+    Ok(repository)
 }
 
 /// The files under `root`. Agents read them unasked, so a root that is no project is refused.

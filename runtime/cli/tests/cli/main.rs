@@ -1,6 +1,7 @@
 //! The real binary, with its state in temporary folders.
 
 mod bad_input;
+mod context;
 mod discover;
 mod drafts;
 mod encoder;

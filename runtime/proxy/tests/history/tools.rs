@@ -36,6 +36,8 @@ fn each_agent_s_tools_are_known() {
         ("str_replace_editor", json!({"command": "create", "path": "a"}), Some(Edit), Some("a")),
         ("apply_patch", json!("*** Begin Patch"), Some(Edit), None),
         ("Grep", json!({"pattern": "a"}), Some(Search), Some("grep")),
+        ("mcp__squeeze__context", json!({"query": "a"}), Some(Read), None),
+        ("Bash", json!({"command": "squeeze map"}), Some(Read), Some("squeeze map")),
         ("Task", json!({}), Some(Report), None),
         ("squeeze_expand", json!({}), Some(Expand), None),
         (
