@@ -57,6 +57,11 @@ impl Ledger {
         Ok(Some(cached.entry))
     }
 
+    /// Whether `key` has a file, be it damaged.
+    pub fn has_file(&self, key: Key) -> bool {
+        self.path(key).exists()
+    }
+
     /// Records `entry` unless another writer was first, and gives the one that stands.
     pub fn record(&self, key: Key, entry: Arc<Entry>) -> io::Result<Arc<Entry>> {
         let mut written = self.write(key, &entry);

@@ -137,7 +137,8 @@ impl<'a> Turn<'a> {
     fn entry_for(&mut self, key: Key, text: &Text) -> Arc<Entry> {
         let decision = match self.ledger.replay(key) {
             Ok(Some(entry)) => return entry,
-            Ok(None) if text.is_new => Some(self.decide(text)),
+            // A damaged entry may have masked a secret, which the provider has then not seen.
+            Ok(None) if text.is_new || self.ledger.has_file(key) => Some(self.decide(text)),
             Ok(None) => None,
             Err(error) => {
                 let entry = self.without_ledger(text, &error);
@@ -149,6 +150,7 @@ impl<'a> Turn<'a> {
             }
         };
         let (entry, event) = decision.map(|Decision { entry, event }| (entry, event)).unzip();
+        let event = event.filter(|_| text.is_new);
         if self.context.dry_run {
             self.events.extend(event.map(|it| Event { dry_key: Some(key.0), ..it }));
             return Arc::default();
