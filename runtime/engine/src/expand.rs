@@ -49,11 +49,17 @@ pub fn expand(
     let open = || store.open(id).map_err(Error::Stored)?.ok_or(Error::UnknownId(id.to_string()));
     // Nothing is written from an original that is not whole.
     let mut hasher = blake3::Hasher::new();
-    hasher.update_reader(open()?).map_err(Error::Stored)?;
-    if Id::of(&hasher) != *id {
-        return Err(Error::Stored(io::Error::other("its content has changed")));
+    let read = hasher.update_reader(open()?).map(drop);
+    match read {
+        Ok(()) if Id::of(&hasher) == *id => select(open()?, selection, out),
+        // The system's errors say nothing of the content, and may pass.
+        Err(error) if error.raw_os_error().is_some() => Err(Error::Stored(error)),
+        _ => {
+            store.discard(id);
+            let advice = "it is damaged. Run the command again to see its output";
+            Err(Error::Stored(io::Error::new(io::ErrorKind::InvalidData, advice)))
+        }
     }
-    select(open()?, selection, out)
 }
 
 /// Writes part of `text`.

@@ -3,6 +3,7 @@
 //! A file is written under a temporary name and renamed, so writers need no lock and readers never
 //! see half an original.
 
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -94,6 +95,10 @@ impl Store for DiskStore {
     fn has(&self, id: &Id) -> bool {
         self.find(id).is_some()
     }
+
+    fn discard(&self, id: &Id) {
+        let _ = self.find(id).map(fs::remove_file);
+    }
 }
 
 struct DiskDraft {
@@ -109,7 +114,11 @@ struct DiskDraft {
 impl Draft for DiskDraft {
     fn append(&mut self, block: &[u8]) -> io::Result<()> {
         let frame = zstd::bulk::compress(block, LEVEL)?;
-        self.file.write_all(&frame)?;
+        if let Err(error) = self.file.write_all(&frame) {
+            // What is past the limits may be what fills the disk, and no commit will now sweep it.
+            let _ = sweep(&self.folder, self.limits, None);
+            return Err(error);
+        }
         self.len += frame.len() as u64;
         Ok(())
     }
@@ -157,7 +166,7 @@ impl DiskDraft {
             return tally.write_all(&vec![b'.'; kib as usize]);
         }
         fs::remove_file(path)?;
-        sweep(&self.folder, self.limits, newest)
+        sweep(&self.folder, self.limits, Some(newest))
     }
 }
 
@@ -165,15 +174,16 @@ fn age(time: SystemTime) -> Duration {
     time.elapsed().unwrap_or_default()
 }
 
-/// Removes abandoned drafts, then the originals past the limits, oldest first.
-fn sweep(folder: &Path, limits: Limits, newest: &Path) -> io::Result<()> {
+/// Removes abandoned drafts, then the originals past the limits, oldest first. One stays in any
+/// case: `newest`, or else the youngest.
+fn sweep(folder: &Path, limits: Limits, newest: Option<&Path>) -> io::Result<()> {
     let mut originals = Vec::new();
     for entry in fs::read_dir(folder)?.flatten() {
         // Another writer may be sweeping too, so any file can vanish.
         let Ok(metadata) = entry.metadata() else { continue };
         let (path, modified) = (entry.path(), metadata.modified()?);
         if path.extension().is_some_and(|it| it == "zst") {
-            originals.push((path != newest, age(modified), metadata.len(), path));
+            originals.push((Some(&*path) != newest, Reverse(modified), metadata.len(), path));
         } else if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
             && age(modified) > ABANDONED
         {
@@ -182,9 +192,11 @@ fn sweep(folder: &Path, limits: Limits, newest: &Path) -> io::Result<()> {
     }
     originals.sort();
     let mut size = 0;
-    for (may_go, age, len, path) in originals {
+    for (rank, (_, Reverse(modified), len, path)) in originals.into_iter().enumerate() {
         size += len;
-        if may_go && (size > limits.size || age > limits.age) {
+        let is_due = rank > 0 && (size > limits.size || age(modified) > limits.age);
+        // One that was stored again since the listing has a new marker that names it.
+        if is_due && path.metadata().and_then(|it| it.modified()).is_ok_and(|it| it == modified) {
             let _ = fs::remove_file(path);
         }
     }

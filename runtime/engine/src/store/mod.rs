@@ -70,6 +70,9 @@ pub trait Store: Sync {
         matches!(self.open(id), Ok(Some(_)))
     }
 
+    /// Forgets an original that is damaged, so that whoever has its text stores it again.
+    fn discard(&self, _id: &Id) {}
+
     /// Stores an original that is already masked.
     fn keep(&self, original: &[u8]) -> io::Result<Id> {
         let id = Id::of(blake3::Hasher::new().update(original));
