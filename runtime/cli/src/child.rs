@@ -86,7 +86,7 @@ pub fn run_in_foreground(command: &mut process::Command) -> io::Result<ExitStatu
     #[cfg(not(unix))]
     {
         // The console gives the child its own Ctrl-C, which need not end it.
-        signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+        signal_hook::flag::register(signal_hook::consts::SIGINT, std::sync::Arc::default())?;
         command.status()
     }
 }

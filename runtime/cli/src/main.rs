@@ -45,6 +45,10 @@ const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
 
 fn main() -> ExitCode {
+    // Past `ulimit -f`, a write then fails as on a full disk, and does not end the process with
+    // the output in hand. Unlike an ignored signal, a caught one is not passed on to programs.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     // Standard output is not locked, since the MCP server writes to it from another thread.
     let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout());
     let result = Arguments::parse().command.run(&mut out);

@@ -58,6 +58,7 @@ impl Record {
         }
         let value: Value = file::settings(&path)?;
         let (path, format) = (path.display(), &value["format"]);
+        ensure!(!format.is_null(), "{path} is damaged");
         ensure!(
             *format == FORMAT,
             "{path} has format {format}; this squeeze reads format {FORMAT}"
