@@ -6,6 +6,8 @@ mod discover;
 mod drafts;
 mod encoder;
 mod expand;
+#[cfg(unix)]
+mod faults;
 mod gain;
 mod graph;
 mod help;

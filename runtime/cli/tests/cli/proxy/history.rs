@@ -25,6 +25,19 @@ fn only_the_result_changes_and_it_replays_after_a_kill_and_new_settings() {
 }
 
 #[test]
+fn a_new_result_is_shrunk_and_keeps_its_cache_control() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::new());
+    let marked = |output: &str| {
+        let field = r#""cache_control":{"type":"ephemeral"},"tool_use_id""#;
+        conversation(&[("cargo test", output)]).replace(r#""tool_use_id""#, field)
+    };
+    let sent = Proxy::start(&sandbox, &mock, &[]).relay(&mock, MESSAGES, &[], marked(&passes(300)));
+    let shrunk = last_result(&sent.body);
+    assert_has(&shrunk, &["passing tests]"]);
+    assert_eq!(sent.body, marked(&shrunk));
+}
+
+#[test]
 fn a_dry_run_reports_and_changes_nothing() {
     let (sandbox, mock) = (Sandbox::new(), Mock::new());
     let turn = conversation(&[("cargo test", &passes(300))]);

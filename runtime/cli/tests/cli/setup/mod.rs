@@ -3,6 +3,7 @@
 mod clients;
 mod daemon;
 mod doctor;
+mod faults;
 mod files;
 mod home;
 mod service;
