@@ -1,6 +1,7 @@
 //! Shrinks tool output: bytes in, bytes out. `docs/architecture.md` describes the stages.
 //!
 //! The engine is handed a rule set and a store. It knows no tool, process or socket.
+//! [`Compressor`] takes a text in memory, and [`Engine`] a stream:
 //!
 //! ```
 //! use squeeze_engine::{Engine, MemoryStore, Options, Selection};
@@ -22,6 +23,7 @@
 
 mod answer;
 mod command;
+mod compressor;
 mod decode;
 mod engine;
 mod error;
@@ -49,6 +51,7 @@ mod tokens;
 
 pub use answer::QUESTION_WORDS_RULE;
 pub use command::{only_reads_files, unknown_program};
+pub use compressor::{Compressed, Compressor, Event, Handle};
 pub use decode::decode;
 pub use engine::{Engine, Report, TokenCount};
 pub use error::Error;
