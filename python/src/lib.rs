@@ -1,0 +1,120 @@
+//! `squeeze._native`, which `squeeze/__init__.py` wraps and `squeeze/_native.pyi` describes.
+
+mod pool;
+
+use std::env;
+use std::ffi::CString;
+
+use pyo3::exceptions::{PyLookupError, PyOSError, PyRuntimeWarning, PyValueError};
+use pyo3::prelude::*;
+use squeeze_engine::{Budget, Compressor, Error, Fidelity, Handle, Id, Kind, Options, Selection};
+use squeeze_settings::{Value, home};
+
+pyo3::create_exception!(squeeze, UnknownIdError, PyLookupError, "The store has no such original.");
+pyo3::create_exception!(squeeze, SettingsError, PyValueError, "A setting or a rule is not valid.");
+
+fn exception(error: Error) -> PyErr {
+    let raise = match error {
+        Error::UnknownId(_) => UnknownIdError::new_err,
+        Error::BudgetTooSmall(_) | Error::BadSelection(_) => PyValueError::new_err,
+        Error::Read(_) | Error::Write(_) | Error::Stored(_) => PyOSError::new_err,
+    };
+    raise(format!("{:#}", anyhow::Error::from(error)))
+}
+
+/// Warns at the line that called the Python wrapper.
+fn warn(py: Python<'_>, message: String) -> PyResult<()> {
+    PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &CString::new(message)?, 2)
+}
+
+/// Reads the argument `name`, if it was given. An error of `read` is advice on what to write.
+fn argument<T, E: std::fmt::Display>(
+    name: &str,
+    text: Option<&str>,
+    read: impl Fn(&str) -> Result<T, E>,
+) -> PyResult<Option<T>> {
+    let refuse = |advice| PyValueError::new_err(format!("bad value for `{name}`: {advice}"));
+    text.map(read).transpose().map_err(refuse)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Request {
+    kind: Option<String>,
+    fidelity: Option<String>,
+    budget: Option<String>,
+    query: Option<String>,
+    command: Option<String>,
+    exit_code: Option<i32>,
+}
+
+/// The text, and the id of the original if anything was left out.
+#[pyfunction]
+fn compress(py: Python<'_>, data: &[u8], request: Request) -> PyResult<(String, Option<String>)> {
+    let Request { kind, fidelity, budget, query, command, exit_code } = request;
+    let kind = argument("kind", kind.as_deref(), |it| serde_json::from_value::<Kind>(it.into()))?;
+    let fidelity = argument("fidelity", fidelity.as_deref(), Fidelity::from_text)?;
+    let budget = argument("budget", budget.as_deref(), Budget::from_text)?;
+
+    // Settings are read under the GIL, so that no Python thread changes the environment meanwhile.
+    let (mut config, rules) = squeeze_settings::load(env::current_dir().ok().as_deref())
+        .map_err(|error| SettingsError::new_err(format!("{error:#}")))?;
+    if let Some(notice) = config.notice() {
+        warn(py, notice)?;
+    }
+    let settings = &mut config.settings;
+    settings.budget.set_by_flag("budget", budget);
+    settings.fidelity.set_by_flag("fidelity", fidelity);
+    let about = Options { kind, query, command, exit_code, ..Options::default() };
+    let (options, store) = (settings.options(about), settings.store());
+
+    let compressed = pool::run(py, || Compressor::new(&rules, &store).compress(data, &options))?;
+    let compressed = compressed.map_err(exception)?;
+    if let Some(cause) = compressed.report.store_error {
+        warn(py, format!("nothing was left out: cannot store the original: {cause}"))?;
+    }
+    Ok((compressed.text, compressed.report.id.map(String::from)))
+}
+
+/// Part of an original. It needs no settings, so broken ones do not stop it.
+#[pyfunction]
+fn expand(
+    py: Python<'_>,
+    id: &str,
+    lines: Option<&str>,
+    bytes: Option<&str>,
+    grep: Option<String>,
+    pointer: Option<String>,
+) -> PyResult<Vec<u8>> {
+    let id: Id = id.parse().map_err(exception)?;
+    let lines = argument("lines", lines, Selection::parse_range)?;
+    let bytes = argument("byte_range", bytes, Selection::parse_range)?;
+    let ways = [lines.is_some() || grep.is_some(), bytes.is_some(), pointer.is_some()];
+    if ways.into_iter().filter(|it| *it).count() > 1 {
+        return Err(PyValueError::new_err("`byte_range` and `pointer` go with no other selection"));
+    }
+    let selection = Selection { lines, bytes, grep, pointer };
+    let (store, mut part) = (home::store(), Vec::new());
+    pool::run(py, || squeeze_engine::expand(&store, &id, &selection, &mut part))?
+        .map_err(exception)?;
+    Ok(part)
+}
+
+#[pyfunction]
+fn handle_to_json(id: &str) -> PyResult<String> {
+    let handle = Handle::from(id.parse::<Id>().map_err(exception)?);
+    serde_json::to_string(&handle).map_err(|error| PyValueError::new_err(error.to_string()))
+}
+
+#[pyfunction]
+fn id_from_json(text: &str) -> PyResult<String> {
+    let handle: Handle = serde_json::from_str(text)
+        .map_err(|error| PyValueError::new_err(format!("cannot read the handle: {error}")))?;
+    Ok(handle.id().to_string())
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{SettingsError, UnknownIdError, compress, expand, handle_to_json, id_from_json};
+}
