@@ -26,7 +26,7 @@ pub fn query_text(option: String) -> Result<String> {
     Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
-/// A file, or standard input.
+// A file, or standard input.
 #[derive(clap::Args)]
 pub struct Input {
     /// The file to read; standard input if absent or `-`

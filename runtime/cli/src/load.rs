@@ -11,7 +11,7 @@ use squeeze_settings::{Config, EncoderName, Origin, Settings, Stack};
 
 use crate::say;
 
-/// The `--rules` option.
+// The `--rules` option.
 #[derive(clap::Args, Default)]
 pub struct RuleOptions {
     /// Also use the rule files in this folder; may be repeated

@@ -11,7 +11,7 @@ use squeeze_settings::Project;
 
 use crate::{home, printable, say};
 
-/// The `--root` option.
+// The `--root` option.
 #[derive(clap::Args, Default)]
 pub struct Root {
     /// The repository; by default the project around the working folder

@@ -30,7 +30,7 @@ pub struct Apply {
     shrinking: Shrinking,
 }
 
-/// The options that `apply` and `run` share.
+// The options that `apply` and `run` share.
 #[derive(clap::Args)]
 pub struct Shrinking {
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub struct Shrinking {
     json: bool,
 }
 
-/// What the caller knows of an output.
+// What the caller knows of an output.
 #[derive(clap::Args)]
 pub struct AboutOutput {
     /// The command that printed the output

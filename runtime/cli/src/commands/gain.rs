@@ -38,7 +38,7 @@ No savings are recorded yet. To start:
   squeeze run -- cargo test    shrink one command's output
   squeeze discover             see what past sessions would have saved";
 
-/// The `--days` option.
+// The `--days` option.
 #[derive(clap::Args)]
 pub struct Period {
     /// Count only the last N times 24 hours

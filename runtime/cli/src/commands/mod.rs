@@ -34,7 +34,8 @@ pub enum Verdict {
     Failed,
 }
 
-// Only the options of the command that runs are built.
+// Only the options of the command that runs are built. They come after its summary, so a doc comment
+// on a struct of options would replace that.
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 pub enum Command {

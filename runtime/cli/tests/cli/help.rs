@@ -2,11 +2,12 @@
 
 use crate::sandbox::{Run, Sandbox, assert_has};
 
-fn commands(sandbox: &Sandbox) -> Vec<String> {
+/// Each command's name and summary.
+fn commands(sandbox: &Sandbox) -> Vec<(String, String)> {
     let help = sandbox.run(&["--help"], "").text();
     let list = help.split_once("Commands:\n").unwrap().1.split_once("\n\n").unwrap().0;
-    let names = list.lines().filter_map(|line| line.split_whitespace().next());
-    names.filter(|&it| it != "help").map(str::to_owned).collect()
+    let rows = list.lines().filter_map(|line| line.trim().split_once(' '));
+    rows.filter(|it| it.0 != "help").map(|it| (it.0.to_owned(), it.1.trim().to_owned())).collect()
 }
 
 #[test]
@@ -16,8 +17,9 @@ fn every_command_has_an_example_a_completion_and_a_manual_page() {
     assert_eq!(sandbox.run(&["man", "--out", "pages"], "").text(), "");
     let commands = commands(&sandbox);
     assert!(commands.len() > 10);
-    for name in commands {
-        assert_has(&sandbox.run(&[&name, "--help"], "").text(), &["Example"]);
+    for (name, summary) in commands {
+        let help = sandbox.run(&[&name, "--help"], "").text();
+        assert!(help.starts_with(&summary) && help.contains("Example"), "{help}");
         assert_has(&completions, &[&format!("-a \"{name}\"")]);
         assert!(sandbox.path(&format!("pages/squeeze-{name}.1")).exists(), "{name}");
     }
