@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use squeeze_engine::{Budget, MIN_BUDGET};
 
 use crate::corpus::Case;
 
@@ -80,6 +81,11 @@ pub(crate) fn share<T>(
 pub fn recall(case: &Case, output: &str) -> Option<f64> {
     let shown = Shown::new(output);
     share(gold_keys(case), |(_, key)| shown.holds(&key))
+}
+
+/// The budget under which [`lines_shown`] is measured, for a file of so many tokens.
+pub fn a_tenth_of(tokens: usize) -> Budget {
+    Budget::Tokens(MIN_BUDGET.max(tokens / 10))
 }
 
 /// The share of gold lines whose key is that of a line of `output`. In source code a short line is

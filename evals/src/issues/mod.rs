@@ -19,6 +19,9 @@ use crate::corpus::read_records;
 /// The name of the suite, and of its file.
 pub const NAME: &str = "swe-issues";
 
+/// The tokens of context within which an issue is scored.
+pub const BUDGET: usize = 4000;
+
 /// An issue, and what its fix changed.
 #[derive(Clone, Debug)]
 pub struct Issue {

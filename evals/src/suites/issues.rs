@@ -10,12 +10,11 @@ use squeeze_repo::Repository;
 use squeeze_repo::context::context;
 use squeeze_ruleset::RuleSet;
 
-use crate::issues::{Issue, NAME, Tree, Trees, read};
+use crate::issues::{BUDGET, Issue, NAME, Tree, Trees, read};
 use crate::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
 use crate::systems::Windows;
 use crate::upstream::is_unseen;
 
-const BUDGET: usize = 4000;
 const FILE: Metric =
     Metric { name: "changed file shown", budget: Some(BUDGET), role: Role::Quality };
 const LINES: Metric = Metric { name: "changed lines shown", ..FILE };

@@ -1,13 +1,15 @@
 //! What is measured on one labelled output.
 
 use anyhow::Result;
-use squeeze_engine::{Budget, MIN_BUDGET, count_tokens};
+use squeeze_engine::{Budget, count_tokens};
 
 use super::{FAILURE_QUERY, Settings, Task};
 use crate::attribution::attribute;
 use crate::corpus::Case;
 use crate::locations::exceptions_located;
-use crate::metrics::{exceptions_kept, gold_keys, line_score, lines_shown, recall, tests_named};
+use crate::metrics::{
+    a_tenth_of, exceptions_kept, gold_keys, line_score, lines_shown, recall, tests_named,
+};
 use crate::results::{CaseResult, Metric, Role, SUBJECT};
 use crate::systems::{Baselines, Request, run_external, run_squeeze};
 
@@ -75,7 +77,7 @@ impl<'a> Trial<'a> {
         match budget {
             Some(tokens) => Request { budget: Budget::Tokens(tokens), query },
             None if self.task == Task::Files => {
-                Request { budget: Budget::Tokens(MIN_BUDGET.max(self.tokens_in / 10)), query }
+                Request { budget: a_tenth_of(self.tokens_in), query }
             }
             None => Request { budget: Budget::ByKind, query: query.or(Some(FAILURE_QUERY)) },
         }

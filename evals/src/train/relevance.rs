@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
+use squeeze_engine::count_tokens;
 use squeeze_engine::search::{Query, Terms};
-use squeeze_engine::{Budget, MIN_BUDGET, count_tokens};
 use squeeze_repo::context::{context, file_features, source};
 use squeeze_repo::{Repository, Role};
 use squeeze_ruleset::RuleSet;
@@ -15,13 +15,12 @@ use squeeze_ruleset::RuleSet;
 use super::Validation;
 use super::linear::{Choice, fit};
 use crate::corpus::{Case, Suite};
-use crate::issues::{self, Issue, Trees};
-use crate::metrics::{key, lines_shown};
+use crate::issues::{self, BUDGET, Issue, Trees};
+use crate::metrics::{a_tenth_of, key, lines_shown};
 use crate::systems::{Request, run_squeeze};
 
 /// Few repositories have most of the issues, so more folds would be nearly empty.
 const FOLDS: usize = 3;
-const BUDGET: usize = 4000;
 
 /// Loads a rule file over the rules in force.
 pub type WithWeights<'a> = &'a (dyn Fn(String) -> Result<RuleSet> + Sync);
@@ -175,7 +174,7 @@ fn write_group(file: &mut String, group: &str, choices: Vec<&Choice>) -> Result<
 }
 
 fn recall_at_a_tenth(rules: &RuleSet, case: &Case) -> Result<Option<f64>> {
-    let budget = Budget::Tokens(MIN_BUDGET.max(count_tokens(case.text.as_bytes()) / 10));
+    let budget = a_tenth_of(count_tokens(case.text.as_bytes()));
     let output = run_squeeze(rules, case, Request { budget, query: case.query.as_deref() })?;
     Ok(lines_shown(case, &output))
 }

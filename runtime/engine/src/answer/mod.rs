@@ -13,6 +13,7 @@ use crate::plan::Plan;
 use crate::rank::Ranking;
 use crate::read::Page;
 use crate::rerank::passage;
+use crate::search::normalise;
 pub(crate) use choice::Evidence;
 use choice::sum;
 pub(crate) use hits::Finder;
@@ -142,8 +143,7 @@ impl Answer {
                 values[at] = values[at].max(score * (1.0 + TELLING));
             }
         }
-        let total = values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        values.iter_mut().for_each(|value| *value /= total);
+        normalise(&mut values);
         (Self { shown, values }, choice.chosen.len())
     }
 }

@@ -52,6 +52,8 @@ pub(crate) struct Question<'r> {
     fillers: Vec<&'r str>,
     /// Whether it names nothing that would set one failure apart from the others.
     pub(super) asks_only_for_failure: bool,
+    /// The query that it was made from, by which source is ranked.
+    pub query: Query,
     /// Who reads its best candidates again.
     pub reading: Option<Reading<'r>>,
 }
@@ -88,6 +90,7 @@ impl<'r> Question<'r> {
             failure,
             fillers,
             asks_only_for_failure,
+            query: Query::default(),
             reading: None,
         };
         let (mut asks_for_failure, mut is_negated, mut last) = (false, false, None);
@@ -128,7 +131,7 @@ impl<'r> Question<'r> {
                 }
             }
         }
-        question.finish(asks_for_failure)
+        Self { query, ..question.finish(asks_for_failure) }
     }
 
     /// Whether it has a filler word of this label.

@@ -49,9 +49,8 @@ pub(crate) fn fit(
     recall: &Recall<'_>,
     picker: Option<&dyn Picker>,
 ) -> Rendered {
-    let reading = question.and_then(|it| it.reading.as_ref());
-    if let (Kind::Code, Some(query)) = (plan.kind, &plan.query)
-        && let Some(rendered) = code_answer::answer(rules, page, plan, query, reading, recall)
+    if let (Kind::Code, Some(question)) = (plan.kind, question)
+        && let Some(rendered) = code_answer::answer(rules, page, plan, question, recall)
     {
         return rendered;
     }

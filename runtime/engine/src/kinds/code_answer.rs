@@ -4,42 +4,45 @@ use squeeze_ruleset::RuleSet;
 
 use super::code::unnumbered;
 use super::code_reread::reread;
+use crate::answer::Question;
 use crate::fit::{gaps::close_cheap_gaps, items, marker_cost};
 use crate::plan::Plan;
 use crate::read::Page;
 use crate::recall::Recall;
 use crate::render::{Rendered, render};
-use crate::rerank::Reading;
-use crate::search::{Query, Source, Terms, normalise, select};
+use crate::search::{Source, Terms, normalise, select};
 
 /// A file with fewer definitions is settings, data or prose.
 const MIN_DEFINITIONS: usize = 2;
 
-/// Answers `query`, unless `page` is not source, or has nothing to do with it.
+/// Answers `question`, unless `page` is not source, or has nothing to do with it.
 pub(crate) fn answer(
     rules: &RuleSet,
     page: &Page<'_>,
     plan: &Plan,
-    query: &str,
-    reading: Option<&Reading<'_>>,
+    question: &Question<'_>,
     recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let lines = page.lines.iter().flat_map(|it| [unnumbered(page.text_of(it)), b"\n"]);
     let text = lines.collect::<Vec<_>>().concat();
     let text = String::from_utf8_lossy(&text);
     let source = Source::new(rules, &plan.file, &text, None);
-    let (query, terms) = (Query::new(rules, query), &mut Terms::default());
-    let has_words = source.bears_on(&query, terms);
-    if source.definitions.len() <= MIN_DEFINITIONS || !(has_words || reading.is_some()) {
+    if source.definitions.len() <= MIN_DEFINITIONS {
         return None;
     }
-    let mut values = source.odds(rules, &source.features(&query, terms));
+    let (query, reading) = (&question.query, question.reading.as_ref());
+    let terms = &mut Terms::default();
+    let has_words = source.bears_on(query, terms);
+    if !has_words && reading.is_none() {
+        return None;
+    }
+    let mut values = source.odds(rules, &source.features(query, terms));
     let has_meaning = reading.is_some_and(|it| reread(it, &source, &mut values));
     if !has_words && !has_meaning {
         return None;
     }
     normalise(&mut values);
-    for (earlier, place) in source.places(&query).into_iter().enumerate() {
+    for (earlier, place) in source.places(query).into_iter().enumerate() {
         source.raise(&mut values, place, earlier);
     }
     if plan.answers_only {

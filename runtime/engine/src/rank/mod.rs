@@ -13,6 +13,7 @@ use crate::fit::pack::{Item, pack_at_price};
 use crate::fit::survey::Survey;
 use crate::plan::{Plan, SAMPLE};
 use crate::read::{Line, Page, Pages};
+use crate::search::normalise;
 use crate::{Engine, Error, Options};
 use features::{Row, Rows, same_block, same_stanza};
 
@@ -83,8 +84,7 @@ impl<'a> Ranking<'a> {
             let rows = Rows::of(self.rules, self.page);
             let ranker = self.rules.ranker();
             let mut shares = ranker.map_or_else(|| prior::prior(&rows), |it| odds(it, &rows));
-            let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-            shares.iter_mut().for_each(|share| *share /= total);
+            normalise(&mut shares);
             (rows, shares)
         });
         (rows, shares.clone())

@@ -82,7 +82,11 @@ impl Candidates {
 }
 
 /// The features of every file.
-fn features(repository: &Repository<'_>, query: &Query, places: &[(FileId, Location)]) -> Features {
+fn features<'q>(
+    repository: &Repository<'_>,
+    query: &'q Query,
+    places: &[(FileId, Location)],
+) -> Features {
     let (files, mut features) = (repository.files(), Features::default());
     for (field, prefix, length_correction) in
         [(Field::Body, "", 0.75), (Field::Names, "definition ", 0.5), (Field::Path, "path ", 0.0)]
@@ -103,18 +107,16 @@ fn features(repository: &Repository<'_>, query: &Query, places: &[(FileId, Locat
     features.add("defines title", defines.iter().map(|it| it[1].min(1.0)));
     features.add("defines prose", defines.iter().map(|it| it[2].ln_1p()));
 
-    let parts: Vec<&str> = identifiers(&query.text).map(|it| it.1).collect();
-    let joins = |pair: &&[&str]| {
-        let between = pair[0].as_ptr().addr() + pair[0].len()..pair[1].as_ptr().addr();
-        let at = between.start - query.text.as_ptr().addr();
-        between.len() == 1 && query.text[at..].starts_with(['.', '/', '\\'])
+    let parts: Vec<(usize, &str)> = identifiers(&query.text).collect();
+    let joined = |&[(at, first), (next, second)]: &[(usize, &'q str); 2]| {
+        matches!(&query.text[at + first.len()..next], "." | "/" | "\\").then_some([first, second])
     };
-    let pairs: FxHashSet<&[&str]> = parts.windows(2).filter(joins).collect();
+    let pairs: FxHashSet<[&str; 2]> = parts.array_windows().filter_map(joined).collect();
     let is_named = |path: &str| {
         let last: Vec<&str> = identifiers(path).map(|it| it.1).collect();
         // `folder/file` or `folder.file`, or else `file.extension` for a file at the top.
         let pair = last.len().checked_sub(if path.contains('/') { 3 } else { 2 });
-        pair.is_some_and(|at| pairs.contains(&last[at..at + 2]))
+        pair.is_some_and(|at| pairs.contains(&[last[at], last[at + 1]]))
     };
     features.add("path named", files.iter().map(|it| f32::from(is_named(&it.path))));
     let terms = &mut Terms::default();
