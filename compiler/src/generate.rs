@@ -2,9 +2,12 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
-use squeeze_ruleset::{Mode, Tables, Variable};
+use squeeze_ruleset::{MatcherId, Mode, Tables, Variable};
 
 use crate::automata::{Automata, Dfa};
+
+/// The DFA of a tool's lines is dense up to this many bytes. Larger ones would swell the binary.
+const MAX_DENSE_SCOPE: usize = 512 << 10;
 
 /// Three files that belong together in a build script's `OUT_DIR`.
 pub struct Generated {
@@ -22,23 +25,10 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
     let checked = &automata.checked;
     let mut dfas = Vec::new();
     let mut places = Vec::new();
-    let Tables {
-        detect,
-        signal_patterns,
-        leading_signal_patterns: leading,
-        prefixes,
-        keywords,
-        ..
-    } = &checked.tables;
-    let on_every_line = [
-        detect.matcher,
-        signal_patterns.matcher,
-        leading.matcher,
-        prefixes.matcher,
-        keywords.matcher,
-    ];
+    let (on_every_line, of_tools) = (on_every_line(&checked.tables), of_tools(&checked.tables));
     for (index, (plan, dfa)) in checked.matchers.iter().zip(&automata.dfas).enumerate() {
-        let is_dense = on_every_line.contains(&Some(index));
+        let is_dense = on_every_line.contains(&index)
+            || (of_tools.contains(&index) && dfa.memory_usage() <= MAX_DENSE_SCOPE);
         let form = if is_dense { quote!(Dense) } else { quote!(Sparse) };
         let start = dfas.len();
         dfas.extend(serialise(dfa, is_dense, big_endian));
@@ -86,6 +76,22 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
     Generated { rust: rust.to_string(), tables, dfas }
 }
 
+/// The matchers that all rules share, which are dense whatever their size.
+fn on_every_line(tables: &Tables) -> Vec<MatcherId> {
+    let Tables { detect, signal_patterns: signals, prefixes, keywords, .. } = tables;
+    let leading = &tables.leading_signal_patterns;
+    let shared =
+        [detect.matcher, signals.matcher, leading.matcher, prefixes.matcher, keywords.matcher];
+    shared.into_iter().flatten().collect()
+}
+
+/// The matchers that see every line for as long as their tool runs.
+fn of_tools(tables: &Tables) -> Vec<MatcherId> {
+    let rules = tables.rules.iter();
+    let scopes = rules.flat_map(|it| it.scope.iter().chain(it.blocks.iter().map(|it| &it.scope)));
+    scopes.map(|scope| scope.matcher).collect()
+}
+
 fn serialise(dfa: &Dfa, is_dense: bool, big_endian: bool) -> Vec<u8> {
     if !is_dense {
         let sparse = dfa.to_sparse().expect("a DFA within the size limit has a sparse form");
@@ -126,11 +132,12 @@ fn lexer(variables: &[Variable]) -> TokenStream {
     let regexes = variables.iter().map(|variable| format!("(?-u:{})", variable.regex));
     // Of two matches as long, logos takes the higher priority, and the language the first declared.
     let priorities = (2..variables.len() + 2).rev().map(Literal::usize_unsuffixed);
+    let skips = variables.iter().map(|it| it.constant.then(|| quote!(logos::skip,)));
     let derived = logos_codegen::generate(quote! {
         #[logos(utf8 = false)]
         enum Token {
-            #(#[regex(#regexes, priority = #priorities, allow_greedy = true)] #names,)*
-            #[regex("(?s-u:.)", priority = 1)]
+            #(#[regex(#regexes, #skips priority = #priorities, allow_greedy = true)] #names,)*
+            #[regex("(?s-u:.)", logos::skip, priority = 1)]
             Other,
         }
     });
@@ -143,9 +150,8 @@ fn lexer(variables: &[Variable]) -> TokenStream {
             pub fn lex(line: &[u8], found: &mut dyn FnMut(usize, std::ops::Range<usize>)) {
                 let mut lexer = <Token as logos::Logos>::lexer(line);
                 while let Some(token) = lexer.next() {
-                    match token {
-                        Ok(Token::Other) | Err(()) => {}
-                        Ok(token) => found(token as usize, lexer.span()),
+                    if let Ok(token) = token {
+                        found(token as usize, lexer.span());
                     }
                 }
             }

@@ -17,20 +17,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let tokenizer = tiktoken_rs::o200k_base()?;
-    let mut slots = vec![0_u64; slot::SLOTS];
-    let mut bytes = Vec::new();
+    let mut slots = vec![0_u32; slot::SLOTS];
+    let mut records = Vec::new();
     for rank in 0..VOCABULARY {
         let token = tokenizer.decode_bytes(&[rank])?;
         let (mut index, tag) = slot::locate(&token);
         while slots[index] != 0 {
             index = (index + 1) % slot::SLOTS;
         }
-        slots[index] = slot::Slot { tag, rank, start: bytes.len(), len: token.len() }.pack();
-        bytes.extend(token);
+        assert!(records.len() <= slot::PLACE as usize);
+        slots[index] = tag | records.len() as u32;
+        records.extend((rank << 8 | u32::from(u8::try_from(token.len())?)).to_le_bytes());
+        records.extend(token);
     }
-    let slots: Vec<u8> = slots.into_iter().flat_map(u64::to_le_bytes).collect();
+    let slots: Vec<u8> = slots.into_iter().flat_map(u32::to_le_bytes).collect();
     fs::write(out.join("slots.bin"), slots)?;
-    fs::write(out.join("tokens.bin"), bytes)?;
+    fs::write(out.join("records.bin"), records)?;
 
     // A DFA cannot look ahead, so the counter handles `\s+(?!\S)` itself, as pattern 1.
     let words = tiktoken_rs::O200K_BASE_PAT_STR

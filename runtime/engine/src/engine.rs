@@ -1,9 +1,11 @@
 //! The one function that every entry point calls.
 
 use std::io::{self, Read, Write};
+use std::thread;
 
 use squeeze_ruleset::{Kind, RuleSet};
 
+use crate::ahead::ReadAhead;
 use crate::answer::Question;
 use crate::expand::{copy, read_up_to};
 use crate::fit::{self, gaps::close_cheap_gaps, survey::Survey};
@@ -65,10 +67,10 @@ impl<'a> Engine<'a> {
         Self { rules, store, picker: None, reranker: None }
     }
 
-    /// An engine that also asks `picker`, for a query and for a log over budget that no rule
-    /// understands. It is never asked about text that has not been masked.
-    pub fn with_picker(self, picker: &'a dyn Picker) -> Self {
-        Self { picker: Some(picker), ..self }
+    /// An engine that also asks `picker`, if any, for a query and for a log over budget that no
+    /// rule understands. It is never asked about text that has not been masked.
+    pub fn with_picker(self, picker: Option<&'a dyn Picker>) -> Self {
+        Self { picker, ..self }
     }
 
     /// An engine that has `reranker`, if any, read the best candidates for a query. It is never
@@ -80,7 +82,7 @@ impl<'a> Engine<'a> {
     /// Masks and shrinks `input` into `out`, in bounded memory.
     pub fn apply(
         &self,
-        input: impl Read,
+        input: impl Read + Send,
         out: &mut dyn Write,
         options: &Options,
     ) -> Result<Report, Error> {
@@ -88,13 +90,13 @@ impl<'a> Engine<'a> {
             return Err(Error::BudgetTooSmall(tokens));
         }
         // Unmasked input is stored undecoded, so that it comes back byte for byte.
-        let original: Box<dyn Read + '_> = match options.no_redact {
+        let original: Box<dyn Read + Send + '_> = match options.no_redact {
             true => Box::new(input),
             false => Box::new(Masked::new(self.rules, decode(input))),
         };
         let mut original = original.take(u64::MAX);
         let mut head = Vec::new();
-        read_block(&mut original, &mut head)?;
+        read_block(&mut original, &mut head).map_err(Error::Read)?;
         let head_text = |limit: usize| {
             let mut text = Vec::new();
             let head = &head[..head.len().min(limit)];
@@ -116,13 +118,10 @@ impl<'a> Engine<'a> {
         {
             copy(decode(head.as_slice().chain(&mut original)), out, Error::Read)?;
         } else {
-            let (mut spool, stored) = Spool::fill(self.store, head, &mut original)?;
-            report.store_error = match stored {
-                Ok(()) => self.shrink(&mut spool, &plan, options, out, &mut report)?.err(),
-                Err(error) => Some(error),
-            };
+            let mut spool = Spool::new(self.store, head, &mut original);
+            report.store_error = self.shrink(&mut spool, &plan, options, out, &mut report)?.err();
             if report.store_error.is_some() {
-                copy(decode(spool.replay()?.chain(&mut original)), out, Error::Read)?;
+                spool.pass_through(out)?;
             }
         }
         let len = u64::MAX - original.limit();
@@ -133,7 +132,17 @@ impl<'a> Engine<'a> {
         Ok(report)
     }
 
-    /// The second pass. If the store fails, nothing has been written, and the inner result says why.
+    /// Like [`Engine::apply`], for a text in memory. One that passes unchanged keeps its byte order
+    /// mark, as a file that is read to be edited must.
+    pub fn apply_to_text(&self, text: &str, options: &Options) -> Result<(String, Report), Error> {
+        let mut out = Vec::new();
+        let report = self.apply(text.as_bytes(), &mut out, options)?;
+        let out = String::from_utf8_lossy(&out);
+        let is_unchanged = text.strip_prefix('\u{feff}') == Some(&out);
+        Ok((if is_unchanged { text.to_owned() } else { out.into_owned() }, report))
+    }
+
+    /// Writes the result. If the store fails, nothing has been written, and the inner result says why.
     fn shrink(
         &self,
         spool: &mut Spool<'_>,
@@ -142,16 +151,41 @@ impl<'a> Engine<'a> {
         out: &mut dyn Write,
         report: &mut Report,
     ) -> Result<io::Result<()>, Error> {
-        let recall = &Recall::new(spool.id.clone(), &options.route, plan.budget);
-        let rendered = match self.render_parsed(spool, plan, options, recall)? {
-            None => self.render_in_memory(spool, plan, options, recall, report)?,
-            parsed => parsed,
+        let question = self.question(plan, options);
+        let question = question.as_ref();
+        // Lines are read as they are spooled, unless the whole text may be parsed instead.
+        let early = match plan.budget {
+            _ if plan.is_parsed() => None,
+            Some(_) if spool.has_more() => Some(thread::scope(|scope| {
+                self.read_lines(ReadAhead::spawn(scope, &mut *spool), plan, question)
+            })),
+            _ => Some(self.read_lines(&mut *spool, plan, question)),
         };
-        let Some(mut rendered) = rendered else {
-            return match spool.commit() {
-                Ok(()) => self.render_streaming(spool, plan, recall, out, report).map(Ok),
-                failed => Ok(failed),
-            };
+        let early = early.transpose()?;
+        let id = match spool.finish()? {
+            Ok(id) => id,
+            Err(error) => return Ok(Err(error)),
+        };
+        let recall = &Recall::new(id.clone(), &options.route, plan.budget);
+        let mut rendered = match self.render_parsed(spool, plan, options, question, recall)? {
+            Some(parsed) => parsed,
+            None => {
+                let lines = match early {
+                    Some(lines) => lines,
+                    None => self.read_lines(spool.replay()?, plan, question)?,
+                };
+                let Some((page, rules)) = lines else {
+                    if let Err(error) = spool.commit(&id) {
+                        return Ok(Err(error));
+                    }
+                    let has_gaps = self.render_streaming(spool, plan, recall, out, report)?;
+                    report.id = has_gaps.then_some(id);
+                    return Ok(Ok(()));
+                };
+                report.rules = rules;
+                let picker = self.picker.filter(|_| options.may_be_shared());
+                fit::fit(self.rules, &page, plan, question, recall, picker)
+            }
         };
         if let Some(input) = spool.in_memory().filter(|it| *it != rendered.text) {
             let mut text = Vec::new();
@@ -162,17 +196,17 @@ impl<'a> Engine<'a> {
             }
         }
         if rendered.has_gaps {
-            if let Err(error) = spool.commit() {
+            if let Err(error) = spool.commit(&id) {
                 return Ok(Err(error));
             }
-            report.id = Some(spool.id.clone());
+            report.id = Some(id);
         }
         out.write_all(&rendered.text).map(Ok).map_err(Error::Write)
     }
 
     fn question(&self, plan: &Plan, options: &Options) -> Option<Question<'a>> {
         let query = plan.query.as_deref()?;
-        let reranker = self.reranker.filter(|_| !options.no_redact || options.is_masked);
+        let reranker = self.reranker.filter(|_| options.may_be_shared());
         let mut question = Question::new(self.rules, query);
         question.reading = reranker.map(|it| Reading::new(it, self.rules, query));
         Some(question)
@@ -184,51 +218,42 @@ impl<'a> Engine<'a> {
         spool: &mut Spool<'_>,
         plan: &Plan,
         options: &Options,
+        question: Option<&Question<'_>>,
         recall: &Recall<'_>,
     ) -> Result<Option<Rendered>, Error> {
         let mut text = |limit| read_up_to(decode(spool.replay()?), limit);
         Ok(match plan.kind {
-            Kind::Json => {
-                let question = self.question(plan, options);
-                json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, question.as_ref(), recall)
-            }
-            Kind::Code if plan.is_aggressive && plan.query.is_none() => {
+            _ if !plan.is_parsed() => None,
+            Kind::Json => json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, question, recall),
+            _ => {
                 let command = options.command.as_deref().map(|it| (it, plan.rules.as_slice()));
                 code::uncomment(self.rules, command, &text(code::MAX_SIZE)?, recall)
                     .filter(|it| it.fits(plan.budget))
             }
-            _ => None,
         })
     }
 
-    /// The whole result, unless it has no budget and more than a page of input.
-    fn render_in_memory(
+    /// The lines that the result may show, and the names of the rules that understood any. `None`
+    /// if there is no budget and more than a page of input.
+    fn read_lines(
         &self,
-        spool: &mut Spool<'_>,
+        input: impl Read + Send,
         plan: &Plan,
-        options: &Options,
-        recall: &Recall<'_>,
-        report: &mut Report,
-    ) -> Result<Option<Rendered>, Error> {
-        let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
-        let question = self.question(plan, options);
-        let question = question.as_ref();
-        let page = match plan.budget {
+        question: Option<&Question<'_>>,
+    ) -> Result<Option<(Page<'a>, Vec<String>)>, Error> {
+        let mut pages = Pages::new(self.rules, plan, decode(input));
+        let mut page = match plan.budget {
             Some(budget) if plan.kind > Kind::Json => {
-                Survey::take(&mut pages, budget.max(WIDE_SURVEY), question)
+                Survey::take(&mut pages, budget.max(WIDE_SURVEY), question)?
             }
-            Some(budget) => Survey::take(&mut pages, budget, question),
-            None => pages.next().map(Option::unwrap_or_default),
+            Some(budget) => Survey::take(&mut pages, budget, question)?,
+            None => pages.next()?,
         };
-        let page = trimmed(page.map_err(Error::Stored)?, plan);
-        if !pages.is_done().map_err(Error::Stored)? {
-            return Ok(None);
-        }
-        report.rules = pages.rules_used();
-        let picker = self.picker.filter(|_| !options.no_redact || options.is_masked);
-        Ok(Some(fit::fit(self.rules, &page, plan, question, recall, picker)))
+        trim(&mut page, plan);
+        Ok(pages.is_done()?.then(|| (page, pages.rules_used())))
     }
 
+    /// Writes page after page, and says whether anything was left out.
     fn render_streaming(
         &self,
         spool: &mut Spool<'_>,
@@ -236,33 +261,33 @@ impl<'a> Engine<'a> {
         recall: &Recall<'_>,
         out: &mut dyn Write,
         report: &mut Report,
-    ) -> Result<(), Error> {
-        let id = spool.id.clone();
+    ) -> Result<bool, Error> {
         let mut pages = Pages::new(self.rules, plan, decode(spool.replay()?));
         let mut renderer = Renderer::default();
         // No gap is made until those of one page have paid for the closing marker.
         let mut owed = fit::closing_cost(u64::from(u32::MAX), recall);
-        while let Some(page) = pages.next().map_err(Error::Stored)? {
-            let page = trimmed(page, plan);
-            let mut shown = fit::undropped(&page);
-            if close_cheap_gaps(&page, &mut shown, owed) < owed {
+        pages.for_each(|page| {
+            trim(page, plan);
+            let mut shown = fit::undropped(page);
+            if close_cheap_gaps(page, &mut shown, owed) < owed {
                 shown.fill(true);
             } else {
                 owed = 0;
             }
-            renderer.page(&page, &shown);
-            out.write_all(&std::mem::take(&mut renderer.text)).map_err(Error::Write)?;
-        }
+            renderer.page(page, &shown);
+            out.write_all(&renderer.text).map_err(Error::Write)?;
+            renderer.text.clear();
+            Ok(())
+        })?;
         report.rules = pages.rules_used();
-        report.id = renderer.finish(recall).then_some(id);
-        out.write_all(&renderer.text).map_err(Error::Write)
+        let has_gaps = renderer.finish(recall);
+        out.write_all(&renderer.text).map(|()| has_gaps).map_err(Error::Write)
     }
 }
 
-/// `page`, with the context of a diff marked to go if the plan says so.
-fn trimmed<'r>(mut page: Page<'r>, plan: &Plan) -> Page<'r> {
+/// Marks the context of a diff to go, if the plan says so.
+fn trim(page: &mut Page<'_>, plan: &Plan) {
     if plan.kind == Kind::Diff && plan.is_aggressive {
-        diff::drop_context(&mut page);
+        diff::drop_context(page);
     }
-    page
 }

@@ -38,7 +38,8 @@ impl<'a> Engine<'a> {
         let plan = Plan::new(self.rules, options, &text[..text.len().min(SAMPLE)]);
         let mut pages = Pages::new(self.rules, &plan, text);
         let mut lines: Vec<Decision<'a>> = Vec::new();
-        while let Some(page) = pages.next().map_err(Error::Read)? {
+        while !pages.is_done()? {
+            let page = pages.next()?;
             for line in &page.lines {
                 if let Some(whole) = lines.last_mut().filter(|_| !line.starts) {
                     whole.text.extend(page.text_of(line));

@@ -21,6 +21,7 @@
 //! # Ok::<(), squeeze_engine::Error>(())
 //! ```
 
+mod ahead;
 mod answer;
 mod command;
 mod compressor;
@@ -35,6 +36,7 @@ mod json;
 mod kinds;
 mod mask;
 mod options;
+mod parallel;
 mod pick;
 mod plan;
 pub mod private;
@@ -57,7 +59,7 @@ pub use engine::{Engine, Report, TokenCount};
 pub use error::Error;
 pub use expand::{Selection, expand, select};
 pub use explain::{Decision, Explanation};
-pub use mask::{Masked, mask};
+pub use mask::{Masked, PLACEHOLDER, mask};
 pub use options::{Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Options, SMALL};
 pub use pick::{Candidate, Picker};
 pub use rank::FeatureTable;

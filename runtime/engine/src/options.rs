@@ -68,3 +68,10 @@ pub struct Options {
     /// Fills in [`crate::Report::tokens_in`], which takes time.
     pub count_input: bool,
 }
+
+impl Options {
+    /// Whether the text is masked, and so may go to a picker or a reranker.
+    pub(crate) fn may_be_shared(&self) -> bool {
+        !self.no_redact || self.is_masked
+    }
+}

@@ -90,6 +90,12 @@ impl Plan {
         !self.cleans && self.drops.is_empty() && self.budget.is_none() && !self.trims_source()
     }
 
+    /// Whether the output is first tried whole: as JSON, or as code that loses its comments.
+    pub fn is_parsed(&self) -> bool {
+        let loses_comments = self.kind == Kind::Code && self.is_aggressive && self.query.is_none();
+        self.kind == Kind::Json || loses_comments
+    }
+
     /// Whether code loses its comments, or a diff its context.
     pub fn trims_source(&self) -> bool {
         self.is_aggressive && matches!(self.kind, Kind::Code | Kind::Diff)
@@ -134,7 +140,7 @@ fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind {
         file: String::new(),
         answers_only: false,
     };
-    let Ok(Some(page)) = Pages::new(rules, &plan, sample).next() else { return Kind::Log };
+    let Ok(page) = Pages::new(rules, &plan, sample).next() else { return Kind::Log };
     let lines: Vec<&Line<'_>> = page.lines.iter().filter(|it| it.starts && !it.blank).collect();
     let stamped = sample
         .split(|&byte| byte == b'\n')

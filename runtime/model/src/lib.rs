@@ -8,7 +8,7 @@
 //! let store = config.settings.store();
 //! if let Some(model) = Model::new(&config.settings, None)? {
 //!     let picker = model.picker(None);
-//!     let engine = Engine::new(&rules, &store).with_picker(&picker);
+//!     let engine = Engine::new(&rules, &store).with_picker(Some(&picker));
 //!     engine.apply(std::io::stdin(), &mut std::io::stdout(), &Options::default())?;
 //!     if let Some(failure) = picker.failure() {
 //!         eprintln!("{failure}");

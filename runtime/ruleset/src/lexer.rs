@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::matcher::{Hit, Matcher};
 
-/// A generated lexer: calls back with the index and the place of each variable in a line.
+/// A generated lexer: calls back with the index and the place of each variable in a line that is
+/// not constant.
 pub type LexFn = fn(&[u8], &mut dyn FnMut(usize, Range<usize>));
 
 /// Splits a line by longest match; of two as long, the first declared wins.
@@ -16,7 +17,8 @@ pub enum Lexer {
 }
 
 impl Lexer {
-    /// Calls `found` with the index and the place of each variable, from left to right.
+    /// Calls `found` with the index and the place of each variable, from left to right. It may
+    /// leave out the constant ones.
     pub fn lex(&self, line: &[u8], found: &mut dyn FnMut(usize, Range<usize>)) {
         let matcher = match self {
             Self::Generated(lex) => return lex(line, found),

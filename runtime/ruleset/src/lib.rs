@@ -10,6 +10,7 @@ mod library;
 mod matcher;
 mod set;
 mod tables;
+mod walk;
 
 pub use deferred::Deferred;
 pub use fields::{Field, FieldParser, MAX_PARSED_LINE, collect_fields, limit_peg_calls};

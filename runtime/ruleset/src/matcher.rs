@@ -3,10 +3,12 @@
 use std::array;
 use std::sync::OnceLock;
 
-use regex_automata::dfa::{Automaton, dense, sparse};
+use regex_automata::dfa::{dense, sparse};
 use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};
-use regex_automata::util::{pool::Pool, primitives::StateID, syntax};
+use regex_automata::util::{pool::Pool, syntax};
 use regex_automata::{Anchored, HalfMatch, Input, MatchKind, hybrid};
+
+use crate::walk::{LANES, each_match, each_match_of_many, last_match};
 
 /// The most memory that the patterns of one matcher may take before they become a DFA.
 const NFA_SIZE_LIMIT: usize = 4 << 20;
@@ -43,9 +45,9 @@ impl Mode {
 /// How a DFA is serialised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// One lookup per byte, for the matchers that see every line.
+    /// One lookup per byte, for the matchers that see many lines.
     Dense,
-    /// A tenth of the size and a few times slower, for those of one rule.
+    /// A tenth of the size and a few times slower, for the others.
     Sparse,
 }
 
@@ -101,7 +103,7 @@ pub struct Matcher {
 }
 
 /// Searches fail only on quit bytes or an unsupported start, and the compiler builds neither.
-const INFALLIBLE: &str = "a matcher's search cannot fail";
+pub(crate) const INFALLIBLE: &str = "a matcher's search cannot fail";
 
 impl Matcher {
     /// Wraps a DFA that was serialised at build time. It is not touched until its first search.
@@ -138,24 +140,26 @@ impl Matcher {
     /// The winning match at the start of `text`; in [`Mode::Every`], the longest.
     #[inline]
     pub fn first(&self, text: &[u8]) -> Option<Hit> {
-        let input = Input::new(text).anchored(Anchored::Yes);
         match &self.engine {
-            Engine::Dense(bytes, dfa) => load(bytes, dfa).try_search_fwd(&input),
-            Engine::Sparse(bytes, dfa) => load_sparse(bytes, dfa).try_search_fwd(&input),
-            Engine::Lazy(lazy) => lazy.dfa.try_search_fwd(&mut lazy.caches.get(), &input),
+            Engine::Dense(bytes, dfa) => last_match(load(bytes, dfa), text),
+            Engine::Sparse(bytes, dfa) => last_match(load_sparse(bytes, dfa), text),
+            Engine::Lazy(lazy) => {
+                let input = Input::new(text).anchored(Anchored::Yes);
+                let found = lazy.dfa.try_search_fwd(&mut lazy.caches.get(), &input);
+                found.expect(INFALLIBLE).map(Hit::from)
+            }
         }
-        .expect(INFALLIBLE)
-        .map(Hit::from)
     }
 
     /// Calls `found` with every match, in order of where they end.
     #[inline]
     pub fn each(&self, text: &[u8], mut found: impl FnMut(Hit)) {
-        let input = Input::new(text).anchored(self.mode.anchored());
+        let mode = self.mode;
         match &self.engine {
-            Engine::Dense(bytes, dfa) => each_match(load(bytes, dfa), &input, found),
-            Engine::Sparse(bytes, dfa) => each_match(load_sparse(bytes, dfa), &input, found),
+            Engine::Dense(bytes, dfa) => each_match(load(bytes, dfa), mode, text, found),
+            Engine::Sparse(bytes, dfa) => each_match(load_sparse(bytes, dfa), mode, text, found),
             Engine::Lazy(lazy) => {
+                let input = Input::new(text).anchored(mode.anchored());
                 let mut cache = lazy.caches.get();
                 let mut state = hybrid::dfa::OverlappingState::start();
                 loop {
@@ -169,15 +173,33 @@ impl Matcher {
         }
     }
 
+    /// Like [`Matcher::each`] on each of `texts`, but faster. `found` also gets the text's index.
+    #[inline]
+    pub fn each_of_many(&self, texts: &[&[u8]], mut found: impl FnMut(usize, Hit)) {
+        if let (Engine::Dense(bytes, dfa), Mode::Anywhere) = (&self.engine, self.mode) {
+            return each_match_of_many(load(bytes, dfa), texts, found);
+        }
+        for (index, text) in texts.iter().enumerate() {
+            self.each(text, |hit| found(index, hit));
+        }
+    }
+
     /// Like [`Matcher::each`], but faster on a long text, for literal patterns of at most `longest`
     /// bytes in [`Mode::Anywhere`].
     pub fn each_literal(&self, text: &[u8], longest: usize, found: impl FnMut(Hit)) {
-        match &self.engine {
-            Engine::Dense(bytes, dfa) if text.len() > 64 * longest => {
-                matches_in_lanes(load(bytes, dfa), text, longest).into_iter().for_each(found);
-            }
-            _ => self.each(text, found),
+        if text.len() <= 64 * longest.max(1) {
+            return self.each(text, found);
         }
+        // The parts overlap, and all but the first report only what ends past the overlap.
+        let stride = (text.len() - longest).div_ceil(LANES);
+        let part = |at: usize| &text[at * stride..text.len().min((at + 1) * stride + longest)];
+        let mut hits: [Vec<Hit>; LANES] = Default::default();
+        self.each_of_many(&array::from_fn::<_, LANES, _>(part), |at, hit| {
+            if at == 0 || hit.end > longest {
+                hits[at].push(Hit { end: at * stride + hit.end, ..hit });
+            }
+        });
+        hits.into_iter().flatten().for_each(found);
     }
 
     /// Checks a serialised DFA in full, which [`Matcher::serialised`] leaves out.
@@ -218,73 +240,4 @@ fn load_sparse<'a>(
         let read = unsafe { sparse::DFA::from_bytes_unchecked(bytes) };
         Box::new(read.expect("the compiler serialised this DFA").0)
     })
-}
-
-/// Walks `dfa` over `text` from `state`, reporting matches at offsets from `base`. Gives the state
-/// reached, unless it is dead.
-#[inline]
-fn walk(
-    dfa: &impl Automaton,
-    mut state: StateID,
-    text: &[u8],
-    base: usize,
-    found: &mut impl FnMut(Hit),
-) -> Option<StateID> {
-    for (at, &byte) in text.iter().enumerate() {
-        state = dfa.next_state(state, byte);
-        if dfa.is_special_state(state) {
-            if dfa.is_dead_state(state) {
-                return None;
-            }
-            report(dfa, state, base + at, found);
-        }
-    }
-    Some(state)
-}
-
-/// A DFA reports a match one byte after its end.
-#[inline]
-fn report(dfa: &impl Automaton, state: StateID, end: usize, found: &mut impl FnMut(Hit)) {
-    if dfa.is_match_state(state) {
-        for index in 0..dfa.match_len(state) {
-            found(Hit { pattern: dfa.match_pattern(state, index).as_usize(), end });
-        }
-    }
-}
-
-#[inline]
-fn each_match(dfa: &impl Automaton, input: &Input<'_>, mut found: impl FnMut(Hit)) {
-    let (start, text) = (dfa.start_state_forward(input).expect(INFALLIBLE), input.haystack());
-    if let Some(state) = walk(dfa, start, text, 0, &mut found) {
-        report(dfa, dfa.next_eoi_state(state), text.len(), &mut found);
-    }
-}
-
-/// How many stretches of a text are walked side by side. Each step of a DFA waits for the last
-/// one's lookup, so one walk leaves the processor idle.
-const LANES: usize = 6;
-
-/// The matches of patterns that are at most `longest` bytes long and do not look around.
-fn matches_in_lanes(dfa: &impl Automaton, text: &[u8], longest: usize) -> Vec<Hit> {
-    // Lanes overlap, and all but the first report only what ends past the overlap.
-    let stride = (text.len() - longest) / LANES;
-    let lanes: [&[u8]; LANES] = array::from_fn(|lane| &text[lane * stride..][..stride + longest]);
-    let mut states = [dfa.start_state_forward(&Input::new(text)).expect(INFALLIBLE); LANES];
-    let mut hits = Vec::new();
-    for at in 0..stride + longest {
-        let bytes = lanes.map(|lane| lane[at]);
-        states = array::from_fn(|lane| dfa.next_state(states[lane], bytes[lane]));
-        if states.iter().fold(false, |any, &state| any | dfa.is_special_state(state)) {
-            let reporting = if at >= longest { LANES } else { 1 };
-            for (lane, state) in states.into_iter().enumerate().take(reporting) {
-                report(dfa, state, lane * stride + at, &mut |hit| hits.push(hit));
-            }
-        }
-    }
-    let (done, found) = (LANES * stride + longest, &mut |hit| hits.push(hit));
-    if let Some(state) = walk(dfa, states[LANES - 1], &text[done..], done, found) {
-        report(dfa, dfa.next_eoi_state(state), text.len(), found);
-    }
-    hits.sort_by_key(|hit| hit.end);
-    hits
 }

@@ -167,14 +167,20 @@ impl RuleSet {
     }
 
     /// The signals that `line` has.
-    #[inline]
     pub fn signals_of(&self, line: &[u8]) -> Signals {
-        let mut signals = 0;
+        self.signals_of_many(&[line])[0]
+    }
+
+    /// The signals of each of `lines`. Many at once take less time than one by one.
+    pub fn signals_of_many(&self, lines: &[&[u8]]) -> Vec<Signals> {
+        let mut signals = vec![0; lines.len()];
         for layer in &self.layers {
             let tables = &layer.library.tables;
             for patterns in [&tables.leading_signal_patterns, &tables.signal_patterns] {
                 let Some(matcher) = layer.matcher(patterns) else { continue };
-                matcher.each(line, |hit| signals |= layer.bits[patterns.entries[hit.pattern].1]);
+                matcher.each_of_many(lines, |line, hit| {
+                    signals[line] |= layer.bits[patterns.entries[hit.pattern].1];
+                });
             }
         }
         signals
@@ -243,8 +249,11 @@ impl RuleSet {
 /// The generated lexer, if it was made for exactly these variables; otherwise a lazy one.
 fn lexer_for(layers: &[Layer], variables: &[Variable]) -> Result<Lexer, String> {
     let patterns: Vec<&str> = variables.iter().map(|it| it.regex.as_str()).collect();
+    fn meaning(variable: &Variable) -> (&str, bool) {
+        (&variable.regex, variable.constant)
+    }
     let generated = layers.iter().map(|layer| &layer.library).find_map(|library| {
-        let same = library.tables.variables.iter().map(|it| it.regex.as_str()).eq(patterns.clone());
+        let same = library.tables.variables.iter().map(meaning).eq(variables.iter().map(meaning));
         library.lexer.filter(|_| same)
     });
     match generated {

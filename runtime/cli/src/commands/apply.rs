@@ -175,7 +175,7 @@ impl Shrinker {
         Engine::new(&self.rules, &self.store).with_reranker(self.encoder.as_ref().map(|it| it as _))
     }
 
-    pub fn shrink(&self, input: impl Read, out: &mut dyn Write) -> Result<Shrunk> {
+    pub fn shrink(&self, input: impl Read + Send, out: &mut dyn Write) -> Result<Shrunk> {
         let (mut came, mut sent) = (Meter::default(), Meter::default());
         let report = self.print(came.on(input), &mut sent.on(out))?;
         Ok(Shrunk { report, came, sent })
@@ -192,12 +192,12 @@ impl Shrinker {
         }
     }
 
-    fn print(&self, input: impl Read, out: &mut dyn Write) -> Result<Report> {
+    fn print(&self, input: impl Read + Send, out: &mut dyn Write) -> Result<Report> {
         let Self { model, options, .. } = self;
         let mut text = Vec::new();
         let shrunk: &mut dyn Write = if options.count_input { &mut text } else { out };
         let (engine, picker) = (self.engine(), model.as_ref().map(|it| it.picker(None)));
-        let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
+        let engine = engine.with_picker(picker.as_ref().map(|it| it as _));
         let report = engine.apply(input, shrunk, options)?;
         if let Some(cause) = picker.as_ref().and_then(|it| it.failure()) {
             say(format_args!("squeeze: the rules alone chose the lines: {cause}"));

@@ -78,7 +78,7 @@ fn refit(
         return Ok(());
     }
     let (engine, picker) = (shrinker.engine(), model.as_ref().map(|it| it.picker(None)));
-    let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
+    let engine = engine.with_picker(picker.as_ref().map(|it| it as _));
     let (mut tokens, mut options) = (DEFAULT_BUDGET, options.clone());
     while length(text) > room && tokens > MIN_BUDGET {
         // A tenth less than fits, since the lines that stay may be the longer ones.

@@ -101,24 +101,20 @@ impl Call {
         });
         let picker = model.as_ref().map(|it| it.picker(None));
         let engine = Engine::new(&self.rules, &self.store);
-        let engine = picker.as_ref().map_or(engine, |it| engine.with_picker(it));
+        let engine = engine.with_picker(picker.as_ref().map(|it| it as _));
         let (cap, mut refits) = (shape::cap(self.client), 0);
         loop {
-            let mut out = Vec::new();
-            let mut report = engine.apply(masked.as_bytes(), &mut out, &options)?;
+            let (text, mut report) = engine.apply_to_text(masked, &options)?;
             if let Some(cause) = report.store_error.take() {
                 anyhow::bail!("cannot store the original: {cause}");
             }
             let has_budget = report.kind <= Kind::Json && options.budget == Budget::ByKind;
-            if out.len() <= cap || !has_budget || refits == MAX_REFITS {
-                let text = String::from_utf8(out)?;
-                // The engine drops a byte order mark, which a file that is to be edited must keep.
-                let is_unchanged = masked.strip_prefix('\u{feff}') == Some(&text);
-                let text = if is_unchanged { masked.to_owned() } else { text };
+            if text.len() <= cap || !has_budget || refits == MAX_REFITS {
                 return Ok(Shrunk { text, report: Some(report) });
             }
-            let tokens = count_tokens(&out).min(options.log_budget.unwrap_or(DEFAULT_BUDGET));
-            options.log_budget = Some(tokens * (cap * 9 / 10) / out.len());
+            let tokens =
+                count_tokens(text.as_bytes()).min(options.log_budget.unwrap_or(DEFAULT_BUDGET));
+            options.log_budget = Some(tokens * (cap * 9 / 10) / text.len());
             refits += 1;
         }
     }

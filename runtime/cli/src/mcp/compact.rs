@@ -60,7 +60,7 @@ fn call(server: &Server, given: JsonObject) -> Result<String> {
     let encoder = load::encoder(&settings, &options)?;
     let engine = Engine::new(&rules, &store).with_reranker(encoder.as_ref().map(|it| it as _));
     let picker = model.as_ref().map(|it| it.picker(None));
-    let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
+    let engine = engine.with_picker(picker.as_ref().map(|it| it as _));
     let mut shrunk = Vec::new();
     engine.apply(input.as_slice(), &mut shrunk, &options)?;
     // Text that the model has sent is already paid for, so only an original's part is counted.

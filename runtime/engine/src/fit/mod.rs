@@ -8,6 +8,7 @@ use squeeze_ruleset::{Kind, RuleSet};
 
 use crate::answer::{Answer, Question};
 use crate::kinds::code_answer;
+use crate::parallel;
 use crate::pick::{Picker, Picks};
 use crate::plan::Plan;
 use crate::rank::Ranking;
@@ -139,25 +140,29 @@ fn fit_ranked(page: &Page<'_>, values: &[f32], budget: usize, recall: &Recall<'_
 
 /// What a marker for a cut inside a line costs on top of a plain one.
 const CUT_MARKER: u32 = 6;
+/// The lines that one thread counts at a time.
+const BATCH: usize = 1024;
 
 pub(crate) fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
-    let mut text = Vec::new();
-    let mut items = Vec::with_capacity(values.len());
-    let (mut is_cut, mut was_blank) = (false, false);
-    for (line, &value) in page.lines.iter().zip(values) {
+    let cost = |text: &mut Vec<u8>, at: usize| {
+        let line = &page.lines[at];
         text.clear();
         text.extend(&page.text_of(line)[line.group.map_or(0, |it| usize::from(it.body_start))..]);
         text.extend(line.ends.then_some(b'\n'));
         // One blank line merges with the line end before it.
-        let merges = !std::mem::replace(&mut was_blank, line.blank) && text == b"\n";
-        let cost = if merges { 0 } else { count_tokens(&text) as u32 };
-        items.push(Item {
-            value,
-            cost: (!line.is_stub)
-                .then_some(cost + if line.starts && !line.ends { CUT_MARKER } else { 0 }),
-            marker: marker + if is_cut { CUT_MARKER } else { 0 },
-        });
-        is_cut = !line.ends;
-    }
-    items
+        let merges = text == b"\n" && (at == 0 || !page.lines[at - 1].blank);
+        let cost = if merges { 0 } else { count_tokens(text) as u32 };
+        cost + if line.starts && !line.ends { CUT_MARKER } else { 0 }
+    };
+    let starts: Vec<usize> = (0..values.len()).step_by(BATCH).collect();
+    let batches = parallel::map(values.len(), &starts, |&start| -> Vec<Item> {
+        let mut text = Vec::new();
+        let item = |at: usize| Item {
+            value: values[at],
+            cost: (!page.lines[at].is_stub).then(|| cost(&mut text, at)),
+            marker: marker + if at > 0 && !page.lines[at - 1].ends { CUT_MARKER } else { 0 },
+        };
+        (start..values.len().min(start + BATCH)).map(item).collect()
+    });
+    batches.concat()
 }

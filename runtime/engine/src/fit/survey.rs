@@ -1,10 +1,11 @@
 //! Keeping a bounded set of candidate lines from an output of any size.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use rustc_hash::FxHashMap;
 use squeeze_ruleset::Class;
 
+use crate::Error;
 use crate::answer::{Finder, Question};
 use crate::read::{Line, Page, Pages};
 
@@ -31,22 +32,20 @@ pub(crate) struct Survey<'a, 'r> {
 impl<'a, 'r> Survey<'a, 'r> {
     /// Reads every page, and keeps more lines than `budget` tokens can pay for.
     pub fn take(
-        pages: &mut Pages<'_, 'r, impl Read>,
+        pages: &mut Pages<'_, 'r, impl Read + Send>,
         budget: usize,
         question: Option<&'a Question<'a>>,
-    ) -> io::Result<Page<'r>> {
+    ) -> Result<Page<'r>, Error> {
         let capacity = MIN_CAPACITY.max(budget.saturating_mul(2));
-        let mut survey = Self {
-            finder: question.map(Finder::new),
-            capacity,
-            page: pages.next()?.unwrap_or_default(),
-        };
-        while let Some(page) = pages.next()? {
-            page.lines.iter().for_each(|line| survey.page.push(line, page.text_of(line)));
+        let mut survey =
+            Self { finder: question.map(Finder::new), capacity, page: Page::default() };
+        pages.for_each(|page| {
+            survey.page.append(page);
             if survey.page.lines.len() / 3 > capacity {
                 survey.thin();
             }
-        }
+            Ok(())
+        })?;
         if survey.page.lines.len() > capacity {
             survey.thin();
         }
@@ -54,14 +53,13 @@ impl<'a, 'r> Survey<'a, 'r> {
     }
 
     fn thin(&mut self) {
-        let old = std::mem::take(&mut self.page);
         // A chunk is whole lines or pieces of one line, so that its stub has one kind of marker.
         let alike = |a: &Line<'_>, b: &Line<'_>| {
             a.is_stub == b.is_stub && (a.number == b.number || (a.is_whole() && b.is_whole()))
         };
         let chunks: Vec<&[Line<'r>]> =
-            old.lines.chunk_by(alike).flat_map(|run| run.chunks(CHUNK)).collect();
-        let matches = self.finder.as_mut().map(|it| matches(it, &old, &chunks));
+            self.page.lines.chunk_by(alike).flat_map(|run| run.chunks(CHUNK)).collect();
+        let matches = self.finder.as_mut().map(|it| matches(it, &self.page, &chunks));
         let interests = interests(&chunks, &matches.unwrap_or_default());
         let mut order: Vec<usize> = (0..chunks.len()).collect();
         order.sort_unstable_by_key(|&at| std::cmp::Reverse((interests[at], at)));
@@ -70,46 +68,58 @@ impl<'a, 'r> Survey<'a, 'r> {
             keep[at] = kept < self.capacity;
             kept += chunks[at].len();
         }
+        // Text moves down in place, so that the page's memory serves again.
+        let (text, mut end) = (&mut self.page.text, 0);
+        let mut lines = Vec::with_capacity(self.capacity.min(kept) + chunks.len());
         for (chunk, keep) in chunks.into_iter().zip(keep) {
             for line in chunk {
                 if keep {
-                    self.page.push(line, old.text_of(line));
+                    text.copy_within(line.text.clone(), end);
+                    lines.push(Line { text: end..end + line.text.len(), ..line.clone() });
+                    end += line.text.len();
                 } else {
-                    self.push_stub(line);
+                    push_stub(&mut lines, line);
                 }
             }
         }
-    }
-
-    fn push_stub(&mut self, line: &Line<'r>) {
-        let class = line.class.filter(|it| matches!(it, Class::Error | Class::Verdict));
-        let lines = &mut self.page.lines;
-        match lines.last_mut().filter(|last| last.is_stub && last.number == line.number) {
-            Some(stub) => merge(stub, line.clone(), class),
-            None => lines.push(Line {
-                number: line.number,
-                raw: line.raw.clone(),
-                starts: line.starts,
-                ends: line.ends,
-                blank: line.blank,
-                dropped: line.dropped,
-                class,
-                is_stub: true,
-                ..Line::default()
-            }),
-        }
-        if let [.., before, last] = lines.as_mut_slice()
-            && before.is_stub
-            && before.is_whole()
-            && last.is_whole()
-        {
-            merge(before, last.clone(), last.class);
-            lines.pop();
-        }
+        text.truncate(end);
+        self.page.lines.clear();
+        self.page.lines.append(&mut lines);
     }
 }
 
-fn merge<'r>(stub: &mut Line<'r>, next: Line<'r>, class: Option<Class>) {
+/// Adds a stub for `line`, or lets the last one stand for it too.
+fn push_stub<'r>(lines: &mut Vec<Line<'r>>, line: &Line<'r>) {
+    let class = line.class.filter(|it| matches!(it, Class::Error | Class::Verdict));
+    let joins = |last: &&mut Line<'r>| {
+        last.is_stub && (last.number == line.number || (last.is_whole() && line.is_whole()))
+    };
+    let Some(stub) = lines.last_mut().filter(joins) else {
+        return lines.push(Line {
+            number: line.number,
+            raw: line.raw.clone(),
+            starts: line.starts,
+            ends: line.ends,
+            blank: line.blank,
+            dropped: line.dropped,
+            class,
+            is_stub: true,
+            ..Line::default()
+        });
+    };
+    merge(stub, line, class);
+    // The pieces of a line may have added up to all of it.
+    if let [.., before, last] = lines.as_mut_slice()
+        && before.is_stub
+        && before.is_whole()
+        && last.is_whole()
+    {
+        merge(before, last, last.class);
+        lines.pop();
+    }
+}
+
+fn merge<'r>(stub: &mut Line<'r>, next: &Line<'r>, class: Option<Class>) {
     (stub.number, stub.raw.end, stub.ends) = (next.number, next.raw.end, next.ends);
     stub.class = stub.class.or(class);
     stub.dropped = match (stub.dropped, next.dropped) {

@@ -20,7 +20,8 @@ const CONTEXT: usize = MAX_SECRET;
 /// How much of what follows a secret its rule may look at.
 const MAX_AFTER: usize = 256;
 
-const PLACEHOLDER: &[u8] = b"[REDACTED:";
+/// How the text that stands for a secret starts.
+pub const PLACEHOLDER: &str = "[REDACTED:";
 
 /// `text` with its secrets masked.
 pub fn mask(rules: &RuleSet, text: &str) -> String {
@@ -88,7 +89,7 @@ fn write_placeholders(secret: &[u8], id: &str, output: &mut Vec<u8>) {
         let text = line.strip_suffix(b"\n").unwrap_or(line);
         let text = text.strip_suffix(b"\r").unwrap_or(text);
         if !text.is_empty() {
-            output.extend([PLACEHOLDER, id.as_bytes(), b"]"].concat());
+            output.extend([PLACEHOLDER, id, "]"].concat().as_bytes());
         }
         output.extend(&line[text.len()..]);
     }
@@ -198,7 +199,7 @@ fn followed(
 
 fn is_secret(library: &Library, secret: &Secret, value: &[u8]) -> bool {
     let matches = |matcher: usize, text| library.matchers[matcher].first(text).is_some();
-    let is_spared = value.starts_with(PLACEHOLDER)
+    let is_spared = value.starts_with(PLACEHOLDER.as_bytes())
         || secret.except.is_some_and(|except| matches(except, value))
         || entropy(value) < secret.entropy
         || (secret.random && reads_as_words(value));

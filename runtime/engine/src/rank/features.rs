@@ -3,7 +3,7 @@
 //! A *trait* is something that a line has or lacks: a rule's class, a signal, a colour. Each gives
 //! five features, so a new signal in the rules is five new features with no change here.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use squeeze_ruleset::{Class, Effect, RuleSet};
@@ -161,7 +161,7 @@ fn scale(count: usize) -> u8 {
 pub(super) struct Rows<'a> {
     rules: &'a RuleSet,
     pub rows: Vec<Row<'a>>,
-    echoes: OnceCell<Vec<(usize, usize)>>,
+    echoes: OnceLock<Vec<(usize, usize)>>,
 }
 
 impl<'a> Rows<'a> {
@@ -194,7 +194,7 @@ impl<'a> Rows<'a> {
                 (row.alike, row.step_failed) = (alike[&row.line.template], failed);
             }
         }
-        Self { rules, rows, echoes: OnceCell::new() }
+        Self { rules, rows, echoes: OnceLock::new() }
     }
 
     pub fn len(&self) -> usize {

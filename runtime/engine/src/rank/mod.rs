@@ -14,7 +14,7 @@ use crate::fit::survey::Survey;
 use crate::plan::{Plan, SAMPLE};
 use crate::read::{Line, Page, Pages};
 use crate::search::normalise;
-use crate::{Engine, Error, Options};
+use crate::{Engine, Error, Options, parallel};
 use features::{Row, Rows, same_block, same_stanza};
 
 // These were chosen by cross-validation, as `docs/ranking.md` describes.
@@ -56,8 +56,7 @@ impl Engine<'_> {
     /// The features of the lines of `text` that a budget would choose from.
     pub fn features(&self, text: &[u8], options: &Options) -> Result<FeatureTable, Error> {
         let plan = Plan::new(self.rules, options, &text[..text.len().min(SAMPLE)]);
-        let page =
-            Survey::take(&mut Pages::new(self.rules, &plan, text), 0, None).map_err(Error::Read)?;
+        let page = Survey::take(&mut Pages::new(self.rules, &plan, text), 0, None)?;
         let rows = Rows::of(self.rules, &page);
         Ok(FeatureTable {
             lines: rows.rows.iter().map(|row| row.line.number).collect(),
@@ -138,7 +137,7 @@ fn add_sibling_errors(rows: &Rows<'_>, shown: &mut [bool]) {
 
 /// How likely each row is to be part of the failure, relative to the likeliest.
 fn odds(ranker: &Ranker, rows: &Rows<'_>) -> Vec<f32> {
-    let columns: Vec<Vec<u8>> = ranker.features.iter().map(|name| rows.column(name)).collect();
+    let columns = parallel::map(rows.len(), &ranker.features, |name| rows.column(name));
     let (mut scores, mut answers) = (vec![0_i32; rows.len()], vec![0_u8; rows.len()]);
     let trees = ranker.questions.chunks(ranker.depth).zip(ranker.leaves.chunks(1 << ranker.depth));
     for (questions, leaves) in trees {

@@ -2,45 +2,44 @@
 
 use std::hash::Hasher;
 
-use rayon::prelude::*;
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 use squeeze_ruleset::{Class, RuleSet, Signals};
 
 use super::{Line, Page};
+use crate::parallel;
 
 /// How much of a line decides its template.
 const TEMPLATE_BYTES: usize = 256;
-/// The lines that one thread takes at a time. A shorter page starts no thread.
-const BATCH: usize = 4096;
-/// How many recent lines a batch remembers, since logs repeat themselves.
-const REMEMBERED: usize = 1024;
+/// The messages that one thread takes at a time.
+const BATCH: usize = 1024;
 
 /// Gives each line its signals and its template, and a class if no rule has.
 pub(super) fn describe(rules: &RuleSet, page: &mut Page<'_>) {
     let Page { text, lines } = page;
-    let classing = rules
-        .signals()
-        .iter()
-        .rev()
-        .fold(0, |bits: Signals, it| bits << 1 | u64::from(it.class.is_some()));
-    let describe_batch = |batch: &mut [Line<'_>]| {
-        let mut recent = vec![(0, 0, 0); REMEMBERED.min(batch.len().next_power_of_two())];
-        let mask = recent.len() - 1;
-        for line in batch.iter_mut().filter(|line| !line.class.is_some_and(Class::is_dropped)) {
-            let known = &mut recent[line.hash as usize & mask];
-            if known.0 != line.hash {
-                let message = &text[line.message.clone()];
-                *known = (line.hash, rules.signals_of(message), template_hash(rules, message));
-            }
-            (_, line.signals, line.template) = *known;
-            let first = rules.signals().get((line.signals & classing).trailing_zeros() as usize);
-            line.class = line.class.or(first.and_then(|signal| signal.class));
-        }
+    let is_described = |line: &&mut Line<'_>| !line.class.is_some_and(Class::is_dropped);
+    // Logs repeat themselves, so each different line is read once.
+    let mut known = FxHashMap::with_capacity_and_hasher(lines.len(), Default::default());
+    let mut messages = Vec::new();
+    let place = |line: &mut Line<'_>| {
+        *known.entry(line.hash).or_insert_with(|| {
+            messages.push(&text[line.message.clone()]);
+            messages.len() - 1
+        })
     };
-    if lines.len() <= 2 * BATCH {
-        describe_batch(lines);
-    } else {
-        lines.par_chunks_mut(BATCH).for_each(describe_batch);
+    let places: Vec<usize> = lines.iter_mut().filter(is_described).map(place).collect();
+
+    let batches: Vec<&[&[u8]]> = messages.chunks(BATCH).collect();
+    let batches = parallel::map(messages.len(), &batches, |batch| -> Vec<(Signals, u64)> {
+        let templates = batch.iter().map(|message| template_hash(rules, message));
+        rules.signals_of_many(batch).into_iter().zip(templates).collect()
+    });
+
+    let signals = rules.signals();
+    let classing = signals.iter().rfold(0, |bits, it| bits << 1 | u64::from(it.class.is_some()));
+    for (line, place) in lines.iter_mut().filter(is_described).zip(places) {
+        (line.signals, line.template) = batches[place / BATCH][place % BATCH];
+        let first = signals.get((line.signals & classing).trailing_zeros() as usize);
+        line.class = line.class.or(first.and_then(|signal| signal.class));
     }
 }
 

@@ -80,6 +80,11 @@ impl<'r> Page<'r> {
         self.lines.last().map_or(0, |line| line.number)
     }
 
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.lines.clear();
+    }
+
     /// Adds a line that was just read. Its message is mostly the end of what is shown.
     pub fn push_new(&mut self, mut line: Line<'r>, shown: &[u8], message: &[u8]) {
         line.text = self.text.len()..self.text.len() + shown.len();
@@ -89,6 +94,20 @@ impl<'r> Page<'r> {
         }
         line.message = self.text.len() - message.len()..self.text.len();
         self.lines.push(line);
+    }
+
+    /// Moves the lines of the next page here.
+    pub fn append(&mut self, next: &mut Self) {
+        if self.lines.is_empty() {
+            return std::mem::swap(self, next);
+        }
+        let offset = self.text.len();
+        self.text.append(&mut next.text);
+        let moved = |line: Line<'r>| Line {
+            text: offset + line.text.start..offset + line.text.end,
+            ..line
+        };
+        self.lines.extend(next.lines.drain(..).map(moved));
     }
 
     /// Adds a line of another page.

@@ -10,6 +10,8 @@ use crate::escapes::{self, ESC};
 
 /// A longer line comes in several segments, which no rule is asked about.
 const MAX_SEGMENT: usize = 2 << 20;
+/// How much is read at a time: little enough to stay in the processor's cache.
+const REFILL: usize = 256 << 10;
 
 /// The first piece of a long line is about this long, so that it carries the message.
 const FIRST_PIECE: usize = 400;
@@ -32,6 +34,8 @@ pub(super) struct Segments<R> {
     input: R,
     buffer: Vec<u8>,
     at: usize,
+    /// How many bytes from `at` are known to hold no newline.
+    searched: usize,
     exhausted: bool,
     number: u64,
     offset: u64,
@@ -40,27 +44,33 @@ pub(super) struct Segments<R> {
 
 impl<R: Read> Segments<R> {
     pub fn new(input: R) -> Self {
-        let buffer = Vec::new();
-        Self { input, buffer, at: 0, exhausted: false, number: 0, offset: 0, within_line: false }
+        let (buffer, at, searched, exhausted, number, offset, within_line) = Default::default();
+        Self { input, buffer, at, searched, exhausted, number, offset, within_line }
     }
 
-    /// Whether the stream has ended. Otherwise the buffer holds a whole segment, and a byte more.
+    /// Whether the stream has ended. Otherwise the buffer holds a whole segment.
     pub fn is_done(&mut self) -> io::Result<bool> {
-        if !self.exhausted && self.buffer.len() - self.at <= MAX_SEGMENT {
+        loop {
+            let rest = &self.buffer[self.at..];
+            let reach = &rest[self.searched..rest.len().min(MAX_SEGMENT + 1)];
+            self.searched += memchr(b'\n', reach).unwrap_or(reach.len());
+            if self.searched < rest.len() || self.exhausted {
+                return Ok(rest.is_empty());
+            }
             self.buffer.drain(..std::mem::take(&mut self.at));
-            let wanted = 3 * MAX_SEGMENT;
-            let read = self.input.by_ref().take(wanted as u64).read_to_end(&mut self.buffer)?;
-            self.exhausted = read < wanted;
+            let read = self.input.by_ref().take(REFILL as u64).read_to_end(&mut self.buffer)?;
+            self.exhausted = read < REFILL;
         }
-        Ok(self.at == self.buffer.len())
     }
 
     /// The next segment. Call it only after [`Segments::is_done`] has said false.
     pub fn next(&mut self) -> Segment<'_> {
-        let rest = &self.buffer[self.at..];
-        let newline = memchr(b'\n', &rest[..rest.len().min(MAX_SEGMENT + 1)]);
-        let ends = newline.is_some() || rest.len() <= MAX_SEGMENT;
-        let len = newline.unwrap_or_else(|| if ends { rest.len() } else { cut(rest, MAX_SEGMENT) });
+        let (rest, searched) = (&self.buffer[self.at..], std::mem::take(&mut self.searched));
+        let newline = (searched < rest.len().min(MAX_SEGMENT + 1)).then_some(searched);
+        let is_huge = rest.len() > MAX_SEGMENT;
+        let len =
+            newline.unwrap_or_else(|| if is_huge { cut(rest, MAX_SEGMENT) } else { rest.len() });
+        let ends = newline.is_some() || (len == rest.len() && self.exhausted);
         let starts = !std::mem::replace(&mut self.within_line, !ends);
         self.number += u64::from(starts);
         let (number, offset, has_newline) = (self.number, self.offset, newline.is_some());

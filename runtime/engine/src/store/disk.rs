@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use tempfile::TempPath;
+use tempfile::{Builder, TempPath};
 
 use super::{Draft, Id, Store};
 use crate::private;
@@ -49,7 +49,7 @@ pub struct DiskStore {
 }
 
 impl DiskStore {
-    /// A store in `folder`, or where that is read-only, in a private temporary folder.
+    /// A store in `folder`, or where that is read-only or full, in a private temporary folder.
     pub fn new(folder: Option<PathBuf>, limits: Limits) -> Self {
         let fallback = std::env::temp_dir().join(private::temporary_name());
         Self::in_folders(folder.into_iter().chain([fallback]).collect(), limits)
@@ -64,30 +64,14 @@ impl DiskStore {
         let roots = self.folders.iter().filter(|root| private::is_ours(root));
         roots.map(|root| root.join(FORMAT).join(format!("{id}.zst"))).find(|path| path.exists())
     }
-
-    fn draft_in(&self, root: &Path) -> io::Result<DiskDraft> {
-        private::create(root)?;
-        let folder = root.join(FORMAT);
-        private::create(&folder)?;
-        let (file, path) =
-            tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&folder)?.into_parts();
-        Ok(DiskDraft { file, path: Some(path), len: 0, folder, limits: self.limits })
-    }
 }
 
 impl Store for DiskStore {
     fn draft(&self) -> io::Result<Box<dyn Draft + '_>> {
-        let mut causes = Vec::new();
-        for root in &self.folders {
-            match self.draft_in(root) {
-                Ok(draft) => return Ok(Box::new(draft)),
-                Err(error) => causes.push(format!("{}: {error}", root.display())),
-            }
-        }
-        Err(io::Error::other(causes.join("; ")))
+        Ok(Box::new(DiskDraft::in_first_of(&self.folders, self.limits)?))
     }
 
-    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>> {
+    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + Send + '_>>> {
         let Some(path) = self.find(id) else { return Ok(None) };
         Ok(Some(Box::new(zstd::Decoder::new(File::open(path)?)?)))
     }
@@ -101,23 +85,27 @@ impl Store for DiskStore {
     }
 }
 
-struct DiskDraft {
+struct DiskDraft<'s> {
     file: File,
     /// The temporary name, until the draft is committed.
     path: Option<TempPath>,
     /// The length of the whole frames in the file.
     len: u64,
     folder: PathBuf,
+    /// The folders to try if this one has no room for the first block.
+    others: &'s [PathBuf],
     limits: Limits,
 }
 
-impl Draft for DiskDraft {
+impl Draft for DiskDraft<'_> {
     fn append(&mut self, block: &[u8]) -> io::Result<()> {
         let frame = zstd::bulk::compress(block, LEVEL)?;
         if let Err(error) = self.file.write_all(&frame) {
             // What is past the limits may be what fills the disk, and no commit will now sweep it.
             let _ = sweep(&self.folder, self.limits, None);
-            return Err(error);
+            let moved = (self.len == 0).then(|| Self::in_first_of(self.others, self.limits).ok());
+            *self = moved.flatten().ok_or(error)?;
+            return self.append(block);
         }
         self.len += frame.len() as u64;
         Ok(())
@@ -155,7 +143,30 @@ impl Draft for DiskDraft {
     }
 }
 
-impl DiskDraft {
+impl<'s> DiskDraft<'s> {
+    fn in_first_of(mut roots: &'s [PathBuf], limits: Limits) -> io::Result<Self> {
+        let mut causes = Vec::new();
+        while let Some(root) = roots.split_off_first() {
+            let folder = root.join(FORMAT);
+            let made = private::create(root).and_then(|()| private::create(&folder));
+            match made.and_then(|()| Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&folder)) {
+                Ok(draft) => {
+                    let (file, path) = draft.into_parts();
+                    return Ok(Self {
+                        file,
+                        path: Some(path),
+                        len: 0,
+                        folder,
+                        others: roots,
+                        limits,
+                    });
+                }
+                Err(error) => causes.push(format!("{}: {error}", root.display())),
+            }
+        }
+        Err(io::Error::other(causes.join("; ")))
+    }
+
     fn sweep_if_due(&self, newest: &Path) -> io::Result<()> {
         let path = self.folder.join(TALLY);
         let mut tally = private::options().create(true).append(true).open(&path)?;

@@ -37,7 +37,7 @@ impl Store for MemoryStore {
         Ok(Box::new(MemoryDraft { store: self, bytes: Vec::new() }))
     }
 
-    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>> {
+    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + Send + '_>>> {
         let found = self.originals().iter().find(|it| it.0 == *id).map(|it| it.1.clone());
         Ok(found.map(|bytes| Box::new(Cursor::new(bytes)) as _))
     }

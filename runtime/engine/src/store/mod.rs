@@ -63,7 +63,7 @@ pub trait Store: Sync {
     fn draft(&self) -> io::Result<Box<dyn Draft + '_>>;
 
     /// Reads the original with this id, if the store has it.
-    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>>;
+    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + Send + '_>>>;
 
     /// Whether the store has the original with this id.
     fn has(&self, id: &Id) -> bool {

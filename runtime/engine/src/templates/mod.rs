@@ -1,6 +1,5 @@
 //! Mining a log's templates in one pass. `docs/templates.md` describes the method.
 
-mod ahead;
 mod merge;
 mod shape;
 mod table;
@@ -11,9 +10,9 @@ use std::io::{self, BufRead, Read};
 use serde::Serialize;
 use squeeze_ruleset::RuleSet;
 
+use crate::ahead::ReadAhead;
 use crate::read::clean;
 use crate::{Error, Masked, decode};
-use ahead::ReadAhead;
 use shape::Shaper;
 use table::Table;
 pub use words::WORDS_RULE;

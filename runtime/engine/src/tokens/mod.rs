@@ -7,8 +7,6 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use squeeze_ruleset::{Aligned, Form, Matcher, Mode};
 
-use slot::Slot;
-
 /// A longer piece is charged a token per byte, an upper bound, since merging is quadratic.
 const MAX_MERGED_PIECE: usize = 512;
 
@@ -16,7 +14,7 @@ const MAX_MERGED_PIECE: usize = 512;
 const SPACES: usize = 1;
 
 static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/slots.bin"));
-static TOKENS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tokens.bin"));
+static RECORDS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/records.bin"));
 
 macro_rules! splitter {
     ($file:literal) => {
@@ -62,13 +60,15 @@ pub(crate) fn count_up_to(text: &[u8], limit: usize) -> usize {
 pub(crate) fn rank(token: &[u8]) -> Option<u32> {
     let (mut index, tag) = slot::locate(token);
     loop {
-        let bits = u64::from_le_bytes(SLOTS.as_chunks().0[index]);
-        if bits == 0 {
+        let slot = u32::from_le_bytes(SLOTS.as_chunks().0[index]);
+        if slot == 0 {
             return None;
         }
-        let slot = Slot::unpack(bits);
-        if slot.tag == tag && TOKENS[slot.start..slot.start + slot.len] == *token {
-            return Some(slot.rank);
+        if slot & !slot::PLACE == tag {
+            let (head, rest) = RECORDS[(slot & slot::PLACE) as usize..].split_first_chunk()?;
+            if rest[..usize::from(head[0])] == *token {
+                return Some(u32::from_le_bytes(*head) >> 8);
+            }
         }
         index = (index + 1) % slot::SLOTS;
     }

@@ -1,44 +1,23 @@
 //! The vocabulary's hash table, as the build script writes it and the counter reads it.
-
-// Each side uses half of this file.
-#![allow(dead_code)]
+//!
+//! It is small, since a short run pays for each page of it that it touches. A slot has a token's
+//! tag above the place of its record. A record is four bytes, of which the lowest is the token's
+//! length and the rest its rank, and then the token. The commonest tokens' records come first.
 
 /// Slots in the table, which is probed linearly. An empty slot is zero.
-pub const SLOTS: usize = 1 << 19;
+pub const SLOTS: usize = 5 << 16;
 
-/// One token: 16 bits of its hash, its rank, and where its bytes stand.
-pub struct Slot {
-    pub tag: u16,
-    pub rank: u32,
-    pub start: usize,
-    pub len: usize,
-}
+/// The bits of a slot that hold the place of a record.
+pub const PLACE: u32 = (1 << 22) - 1;
 
-impl Slot {
-    pub fn pack(&self) -> u64 {
-        assert!(self.rank < 1 << 18 && self.start < 1 << 22 && self.len < 1 << 8);
-        u64::from(self.tag) << 48
-            | u64::from(self.rank) << 30
-            | (self.start as u64) << 8
-            | self.len as u64
-    }
-
-    pub fn unpack(bits: u64) -> Self {
-        Self {
-            tag: (bits >> 48) as u16,
-            rank: (bits >> 30) as u32 & 0x3_ffff,
-            start: (bits >> 8) as usize & 0x3f_ffff,
-            len: bits as usize & 0xff,
-        }
-    }
-}
-
-/// The first slot to try for a token, and its tag. The hash is the same on every platform.
-pub fn locate(token: &[u8]) -> (usize, u16) {
+/// The first slot to try for a token, and its tag, which is never zero. The hash is the same on
+/// every platform.
+pub fn locate(token: &[u8]) -> (usize, u32) {
     let mut hash = token.len() as u64;
     for chunk in token.chunks(8) {
         let word = chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
         hash = (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
-    ((hash >> 45) as usize, (hash >> 29) as u16)
+    let index = ((hash >> 40) * SLOTS as u64) >> 24;
+    (index as usize, ((hash >> 8) as u32 & !PLACE).max(PLACE + 1))
 }

@@ -25,7 +25,7 @@ impl Fixed {
 
     fn apply(&self, input: impl AsRef<[u8]>, options: &Options) -> Vec<u8> {
         let (store, mut text) = (MemoryStore::default(), Vec::new());
-        let engine = Engine::new(squeeze_rules::built_in(), &store).with_picker(self);
+        let engine = Engine::new(squeeze_rules::built_in(), &store).with_picker(Some(self));
         engine.apply(input.as_ref(), &mut text, options).unwrap();
         text
     }

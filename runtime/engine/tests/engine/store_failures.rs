@@ -32,7 +32,7 @@ impl Store for FailingStore {
         Ok(Box::new(FailingDraft { inner: self.0.draft()?, fails: self.1, blocks: 0 }))
     }
 
-    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + '_>>> {
+    fn open(&self, id: &Id) -> io::Result<Option<Box<dyn Read + Send + '_>>> {
         self.0.open(id)
     }
 }

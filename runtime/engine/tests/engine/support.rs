@@ -21,7 +21,11 @@ pub fn with_budget(budget: Budget) -> Options {
     Options { budget, ..Options::default() }
 }
 
-pub fn apply_in(store: &dyn Store, input: impl Read, options: &Options) -> (Vec<u8>, Report) {
+pub fn apply_in(
+    store: &dyn Store,
+    input: impl Read + Send,
+    options: &Options,
+) -> (Vec<u8>, Report) {
     let mut text = Vec::new();
     let report = Engine::new(squeeze_rules::built_in(), store).apply(input, &mut text, options);
     (text, report.unwrap())

@@ -117,7 +117,7 @@ pub fn shrink_with(model: Option<&Model>, key: Option<&RequestKey>) -> (String, 
     let (store, mut text) = (MemoryStore::default(), Vec::new());
     let (engine, picker) =
         (Engine::new(squeeze_rules::built_in(), &store), model.map(|it| it.picker(key)));
-    let engine = picker.as_ref().map_or(engine, |picker| engine.with_picker(picker));
+    let engine = engine.with_picker(picker.as_ref().map(|it| it as _));
     let options = Options { budget: Budget::Tokens(200), ..Options::default() };
     engine.apply(input.as_bytes(), &mut text, &options).unwrap();
     (String::from_utf8(text).unwrap(), picker.and_then(|it| it.failure().cloned()))

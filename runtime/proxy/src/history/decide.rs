@@ -175,19 +175,15 @@ impl Turn<'_> {
         store: &dyn Store,
         may_pick: bool,
     ) -> Result<Decision, String> {
-        let engine = Engine::new(&self.profile.rules, store);
         let picker = self.context.picker.filter(|_| may_pick);
-        let engine = picker.map_or(engine, |it| engine.with_picker(it));
-        let (input, options, mut out) = (subject.masked.as_bytes(), &subject.options, Vec::new());
-        let applied = catch_unwind(AssertUnwindSafe(|| engine.apply(input, &mut out, options)));
-        let report = applied.map_err(|_| "the engine failed")?.map_err(|it| it.to_string())?;
-        if let Some(cause) = &report.store_error {
-            return Err(format!("cannot store the original: {cause}"));
+        let engine = Engine::new(&self.profile.rules, store).with_picker(picker);
+        let apply = AssertUnwindSafe(|| engine.apply_to_text(&subject.masked, &subject.options));
+        let applied = catch_unwind(apply).map_err(|_| "the engine failed")?;
+        let (text, report) = applied.map_err(|it| it.to_string())?;
+        match &report.store_error {
+            Some(cause) => Err(format!("cannot store the original: {cause}")),
+            None => Ok(subject.shrunk(text, report)),
         }
-        let text = String::from_utf8(out).map_err(|_| "the engine cut a character")?;
-        // The engine drops a byte order mark, which a file that is read to be edited must keep.
-        let is_unchanged = subject.masked.strip_prefix('\u{feff}') == Some(&text);
-        Ok(subject.shrunk(if is_unchanged { subject.masked.clone() } else { text }, report))
     }
 
     fn shrink_new(&self, text: &Text, subject: &Subject) -> Result<Decision, String> {

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use squeeze_engine::private;
+use memchr::memmem;
+use squeeze_engine::{PLACEHOLDER, private};
 
 use super::cache::{Cache, Cached};
 use super::entry::Entry;
@@ -153,10 +154,20 @@ fn sweep_if_due(folder: &Path) -> io::Result<()> {
         let is_draft = file.file_name().to_string_lossy().starts_with(DRAFT_PREFIX);
         let lifetime = if is_draft { DAY } else { LIFETIME };
         if file.metadata().and_then(|it| it.modified()).is_ok_and(|it| age(it) > lifetime) {
-            let _ = fs::remove_file(file.path());
+            let _ = if is_draft { fs::remove_file(file.path()) } else { expire(&file.path()) };
         }
     }
     Ok(())
+}
+
+/// A result without a file goes as it came. So the file of one whose secret the provider has not
+/// seen is only emptied, which has the result decided again if its conversation comes back.
+fn expire(path: &Path) -> io::Result<()> {
+    let entry = fs::read(path)?;
+    if entry.is_empty() || memmem::find(&entry, PLACEHOLDER.as_bytes()).is_some() {
+        return fs::write(path, "");
+    }
+    fs::remove_file(path)
 }
 
 #[cfg(test)]
@@ -200,6 +211,19 @@ mod tests {
         let lives = [1, 2, 3].map(|it| restarted().replay(Key(it)).unwrap().is_some());
         assert_eq!(lives, [true, false, true]);
         assert!(!draft.exists());
+    }
+
+    #[test]
+    fn an_expired_entry_that_masked_a_secret_leaves_an_empty_file() {
+        let home = tempfile::tempdir().unwrap();
+        let ledger = Ledger::new(home.path().to_owned());
+        ledger.record(Key(1), entry("key=[REDACTED:github-token]")).unwrap();
+        for next in [Key(2), Key(3)] {
+            backdate(&ledger.path(Key(1)), 92);
+            backdate(&ledger.folder(Key(1)).join(SWEPT), 2);
+            ledger.record(next, entry("text")).unwrap();
+            assert_eq!(fs::read(ledger.path(Key(1))).unwrap(), b"");
+        }
     }
 
     #[test]

@@ -8,11 +8,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use rustc_hash::FxHashSet;
+use squeeze_engine::PLACEHOLDER;
 
 use crate::tools::ToolUse;
 use log::{Hash, Log, hash};
 
-const PLACEHOLDER: &str = "[REDACTED:";
 const MARKER: &str = "[squeeze";
 /// The longest stand-in, in bytes. A marker may name a path.
 const MAX_STAND_IN: usize = 1024;

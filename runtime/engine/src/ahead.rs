@@ -1,4 +1,4 @@
-//! Reading on another thread, so that masking and mining overlap.
+//! Reading on another thread, so that masking overlaps with the work on lines.
 
 use std::io::{self, BufRead, Cursor, Read};
 use std::sync::mpsc::{Receiver, sync_channel};
@@ -6,9 +6,9 @@ use std::thread::Scope;
 
 const BLOCK: u64 = 256 << 10;
 /// How many blocks may wait.
-const WAITING: usize = 4;
+const WAITING: usize = 8;
 
-pub(super) struct ReadAhead {
+pub(crate) struct ReadAhead {
     blocks: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
 }
