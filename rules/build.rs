@@ -24,7 +24,7 @@ fn compile() -> Result<(), Box<dyn Error>> {
         sources.extend(read_sources(&extra)?);
     }
     let automata = Automata::build(check(sources, &[])?)?;
-    let generated = generate(&automata, env::var("CARGO_CFG_TARGET_ENDIAN")? == "big");
+    let generated = generate(&automata);
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("rules.rs"), generated.rust)?;
     fs::write(out.join("tables.bin"), generated.tables)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use regex_automata::Anchored;
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::util::start;
-use squeeze_ruleset::{Mode, nfa_of};
+use squeeze_ruleset::{Mode, nfa_of, table_of};
 
 use crate::check::{Checked, MatcherPlan};
 use crate::diagnostic::{Checks, Code, Diagnostic, Errors};
@@ -16,23 +16,27 @@ pub const DFA_SIZE_LIMIT: usize = 16 << 20;
 /// The most that all the DFAs of one library may take in dense form, in bytes.
 const TOTAL_SIZE_LIMIT: usize = 256 << 20;
 
-pub(crate) type Dfa = dense::DFA<Vec<u32>>;
+type Dfa = dense::DFA<Vec<u32>>;
 
-/// Checked rules with a dense DFA for each of their matchers.
+/// Checked rules with the table of a DFA for each of their matchers.
 pub struct Automata {
     pub(crate) checked: Checked,
-    pub(crate) dfas: Vec<Dfa>,
+    pub(crate) tables: Vec<Vec<u8>>,
 }
 
 impl Automata {
     /// Builds every DFA.
     pub fn build(checked: Checked) -> Result<Self, Errors> {
-        let (mut dfas, mut diagnostics) = (Vec::new(), Vec::new());
+        let (mut tables, mut diagnostics) = (Vec::new(), Vec::new());
         let mut size = 0;
         // Building a DFA up to the limit takes a while, so the first that passes it ends the run.
         for plan in &checked.matchers {
-            match blame_size(plan, |patterns| dense_dfa(plan.mode, patterns)) {
-                Ok(dfa) if size + dfa.memory_usage() > TOTAL_SIZE_LIMIT => {
+            let build = |patterns: &[&str]| {
+                let dfa = dense_dfa(plan.mode, patterns)?;
+                Some((table_of(&dfa, plan.mode.anchored())?, dfa))
+            };
+            match blame_size(plan, build) {
+                Ok((_, dfa)) if size + dfa.memory_usage() > TOTAL_SIZE_LIMIT => {
                     let message =
                         format!("the DFAs of these files pass {} MiB here", TOTAL_SIZE_LIMIT >> 20);
                     let diagnostic =
@@ -41,10 +45,10 @@ impl Automata {
                         .push(*diagnostic.help("check each file alone to see which are large"));
                     break;
                 }
-                Ok(dfa) => {
+                Ok((table, dfa)) => {
                     size += dfa.memory_usage();
                     diagnostics.extend(shadowed(plan, &dfa));
-                    dfas.push(dfa);
+                    tables.push(table);
                 }
                 Err(diagnostic) => {
                     diagnostics.push(*diagnostic);
@@ -54,7 +58,7 @@ impl Automata {
         }
         checked.optimised_grammars(&mut diagnostics);
         Errors::of(diagnostics, &checked.sources)?;
-        Ok(Self { checked, dfas })
+        Ok(Self { checked, tables })
     }
 
     /// How many rule files there are.
@@ -62,17 +66,18 @@ impl Automata {
         self.checked.sources.len()
     }
 
-    /// The size of all the DFAs, in bytes.
+    /// The size of all the DFAs as they would be embedded, in bytes.
     pub fn size(&self) -> usize {
-        self.dfas.iter().map(Dfa::memory_usage).sum()
+        self.tables.iter().map(Vec::len).sum()
     }
 }
 
 fn dense_dfa(mode: Mode, patterns: &[&str]) -> Option<Dfa> {
-    let start = if mode == Mode::Anywhere { StartKind::Both } else { StartKind::Anchored };
+    let start = if mode == Mode::Anywhere { StartKind::Unanchored } else { StartKind::Anchored };
     let config = dense::Config::new()
         .match_kind(mode.match_kind())
         .start_kind(start)
+        .accelerate(false)
         .dfa_size_limit(Some(DFA_SIZE_LIMIT))
         .determinize_size_limit(Some(DFA_SIZE_LIMIT));
     dense::Builder::new().configure(config).build_from_nfa(&nfa_of(patterns).ok()?).ok()

@@ -1,12 +1,10 @@
-//! Generated templates match alike as a dense DFA, as a lazy DFA and in the `regex` crate.
+//! Generated templates match alike as an embedded DFA, as a lazy DFA and in the `regex` crate.
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use regex::bytes::Regex;
-use regex_automata::dfa::Automaton;
-use regex_automata::{Anchored, Input};
-use squeeze_ruleset::SourceFile;
+use squeeze_ruleset::{Matcher, Mode, SourceFile};
 
 use crate::{Automata, Code, check};
 
@@ -60,6 +58,7 @@ proptest! {
             }
         };
         let lazy = check(sources, &[]).unwrap().interpret().unwrap().matchers.remove(0);
+        let embedded = Matcher::embedded(Mode::First, automata.tables[0].clone().leak());
         let regexes = automata.checked.matchers[0].patterns.iter();
         let regexes: Vec<Regex> =
             regexes.map(|it| Regex::new(&format!("(?-u)^{}", it.text)).unwrap()).collect();
@@ -69,9 +68,7 @@ proptest! {
             for at in 0..=line.len() {
                 for line in [&line[..at], &[&line[..at], &noise, &line[at..]].concat()] {
                     let expected = regexes.iter().position(|it| it.is_match(line));
-                    let input = Input::new(line).anchored(Anchored::Yes);
-                    let dense = automata.dfas[0].try_search_fwd(&input).unwrap();
-                    prop_assert_eq!(dense.map(|it| it.pattern().as_usize()), expected);
+                    prop_assert_eq!(embedded.first(line), lazy.first(line));
                     prop_assert_eq!(lazy.first(line).map(|it| it.pattern), expected);
                 }
             }

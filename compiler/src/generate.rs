@@ -1,13 +1,10 @@
-//! The back end for built-in rules: serialised DFAs, and Rust for parsers and the lexer.
+//! The back end for built-in rules: embedded DFAs, and Rust for parsers and the lexer.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
-use squeeze_ruleset::{MatcherId, Mode, Tables, Variable};
+use squeeze_ruleset::{Mode, Variable};
 
-use crate::automata::{Automata, Dfa};
-
-/// The DFA of a tool's lines is dense up to this many bytes. Larger ones would swell the binary.
-const MAX_DENSE_SCOPE: usize = 512 << 10;
+use crate::automata::Automata;
 
 /// Three files that belong together in a build script's `OUT_DIR`.
 pub struct Generated {
@@ -20,28 +17,21 @@ pub struct Generated {
     pub dfas: Vec<u8>,
 }
 
-/// Generates a library for a target of the given byte order.
-pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
+/// Generates a library, for any target.
+pub fn generate(automata: &Automata) -> Generated {
     let checked = &automata.checked;
     let mut dfas = Vec::new();
     let mut places = Vec::new();
-    let (on_every_line, of_tools) = (on_every_line(&checked.tables), of_tools(&checked.tables));
-    for (index, (plan, dfa)) in checked.matchers.iter().zip(&automata.dfas).enumerate() {
-        let is_dense = on_every_line.contains(&index)
-            || (of_tools.contains(&index) && dfa.memory_usage() <= MAX_DENSE_SCOPE);
-        let form = if is_dense { quote!(Dense) } else { quote!(Sparse) };
+    for (plan, table) in checked.matchers.iter().zip(&automata.tables) {
         let start = dfas.len();
-        dfas.extend(serialise(dfa, is_dense, big_endian));
+        dfas.extend(table);
         let end = dfas.len();
-        dfas.resize(end.next_multiple_of(8), 0);
         let mode = match plan.mode {
             Mode::First => quote!(First),
             Mode::Every => quote!(Every),
             Mode::Anywhere => quote!(Anywhere),
         };
-        places.push(
-            quote!((squeeze_ruleset::Mode::#mode, squeeze_ruleset::Form::#form, #start, #end)),
-        );
+        places.push(quote!((squeeze_ruleset::Mode::#mode, #start, #end)));
     }
     let parsers = checked.grammars.iter().enumerate().map(|(at, (text, _))| parser(at, text));
     let modules = (0..checked.grammars.len()).map(|index| format_ident!("parser_{index}"));
@@ -54,15 +44,13 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
         #lexer
 
         pub fn library() -> squeeze_ruleset::Library {
-            static DFAS: &squeeze_ruleset::Aligned<[u8]> =
-                &squeeze_ruleset::Aligned(*include_bytes!("dfas.bin"));
-            static PLACES: &[(squeeze_ruleset::Mode, squeeze_ruleset::Form, usize, usize)] = &[#(#places),*];
+            static DFAS: &[u8] = include_bytes!("dfas.bin");
+            static PLACES: &[(squeeze_ruleset::Mode, usize, usize)] = &[#(#places),*];
             static SOURCES: &[(&str, &str)] = &[#((#paths, #texts)),*];
             squeeze_ruleset::Library {
                 tables: squeeze_ruleset::Library::read_tables(include_bytes!("tables.bin")),
-                // SAFETY: each range is a DFA that the compiler serialised for this target.
-                matchers: PLACES.iter().map(|&(mode, form, start, end)| unsafe {
-                    squeeze_ruleset::Matcher::serialised(mode, form, &DFAS.0[start..end])
+                matchers: PLACES.iter().map(|&(mode, start, end)| {
+                    squeeze_ruleset::Matcher::embedded(mode, &DFAS[start..end])
                 }).collect(),
                 parsers: vec![#(Box::new(#modules::fields)),*],
                 lexer: Some(lexer::lex),
@@ -74,36 +62,6 @@ pub fn generate(automata: &Automata, big_endian: bool) -> Generated {
     };
     let tables = postcard::to_stdvec(&checked.tables).expect("tables are plain data");
     Generated { rust: rust.to_string(), tables, dfas }
-}
-
-/// The matchers that all rules share, which are dense whatever their size.
-fn on_every_line(tables: &Tables) -> Vec<MatcherId> {
-    let Tables { detect, signal_patterns: signals, prefixes, keywords, .. } = tables;
-    let leading = &tables.leading_signal_patterns;
-    let shared =
-        [detect.matcher, signals.matcher, leading.matcher, prefixes.matcher, keywords.matcher];
-    shared.into_iter().flatten().collect()
-}
-
-/// The matchers that see every line for as long as their tool runs.
-fn of_tools(tables: &Tables) -> Vec<MatcherId> {
-    let rules = tables.rules.iter();
-    let scopes = rules.flat_map(|it| it.scope.iter().chain(it.blocks.iter().map(|it| &it.scope)));
-    scopes.map(|scope| scope.matcher).collect()
-}
-
-fn serialise(dfa: &Dfa, is_dense: bool, big_endian: bool) -> Vec<u8> {
-    if !is_dense {
-        let sparse = dfa.to_sparse().expect("a DFA within the size limit has a sparse form");
-        return if big_endian {
-            sparse.to_bytes_big_endian()
-        } else {
-            sparse.to_bytes_little_endian()
-        };
-    }
-    let (mut bytes, padding) =
-        if big_endian { dfa.to_bytes_big_endian() } else { dfa.to_bytes_little_endian() };
-    bytes.split_off(padding)
 }
 
 fn parser(index: usize, grammar: &str) -> TokenStream {

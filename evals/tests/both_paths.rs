@@ -94,13 +94,6 @@ fn captured_lines_have_the_same_variables_and_fields() {
     assert!(parsed > 0);
 }
 
-#[test]
-fn every_serialised_dfa_is_valid() {
-    for (index, matcher) in library().matchers.iter().enumerate() {
-        assert_eq!(matcher.validate(), Ok(()), "matcher {index}");
-    }
-}
-
 /// Runs of near misses: a lexer has to back up from a longer token that fails late.
 const LEXED: &str = concat!(
     r"(?s-u)(0x?|[45][0-9]{1,3}|[0-9a-f]{1,9}|[A-Za-z]{1,3}|[.,: -]|.",

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use squeeze_ruleset::{Library, RuleSet};
 
-#[allow(unsafe_code, unused, clippy::all)]
+#[allow(unused, clippy::all)]
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }

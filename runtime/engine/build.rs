@@ -4,7 +4,9 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
+use regex_automata::Anchored;
 use regex_automata::dfa::{StartKind, dense};
+use squeeze_ruleset::table_of;
 
 #[path = "src/tokens/slot.rs"]
 mod slot;
@@ -38,16 +40,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let words = tiktoken_rs::O200K_BASE_PAT_STR
         .strip_suffix(r"|\s+(?!\S)|\s+")
         .ok_or("the o200k_base pattern has changed")?;
-    let any = dense::Config::new().start_kind(StartKind::Anchored);
-    // Without the states for other bytes it takes a few pages, which a short run maps sooner.
-    let ascii = (0x80..=0xff).fold(any.clone(), |config, byte| config.quit(byte, true));
-    for (name, config) in [("splitter.bin", any), ("ascii-splitter.bin", ascii)] {
-        let splitter = dense::Builder::new().configure(config).build_many(&[words, r"\s+"])?;
-        let (splitter, padding) = match env::var("CARGO_CFG_TARGET_ENDIAN")?.as_str() {
-            "big" => splitter.to_bytes_big_endian(),
-            _ => splitter.to_bytes_little_endian(),
-        };
-        fs::write(out.join(name), &splitter[padding..])?;
-    }
-    Ok(())
+    let config = dense::Config::new().start_kind(StartKind::Anchored);
+    let splitter = dense::Builder::new().configure(config).build_many(&[words, r"\s+"])?;
+    let splitter = table_of(&splitter, Anchored::Yes).ok_or("the splitter has too many states")?;
+    Ok(fs::write(out.join("splitter.bin"), splitter)?)
 }

@@ -4,6 +4,7 @@
 //! stacks libraries, later ones over earlier ones, and is what the engine is handed.
 
 mod deferred;
+mod embedded;
 mod fields;
 mod lexer;
 mod library;
@@ -13,9 +14,10 @@ mod tables;
 mod walk;
 
 pub use deferred::Deferred;
+pub use embedded::table_of;
 pub use fields::{Field, FieldParser, MAX_PARSED_LINE, collect_fields, limit_peg_calls};
 pub use lexer::{LexFn, Lexer};
 pub use library::{Library, SourceFile};
-pub use matcher::{Aligned, Form, Hit, Matcher, Mode, nfa_of};
+pub use matcher::{Hit, Matcher, Mode, nfa_of};
 pub use set::{MAX_SIGNALS, RuleId, RuleRef, RuleSet, Signals};
 pub use tables::*;

@@ -1,13 +1,12 @@
-//! One interface over DFAs serialised at build time and lazy DFAs made from users' rules.
+//! One interface over DFAs embedded at build time and lazy DFAs made from users' rules.
 
 use std::array;
-use std::sync::OnceLock;
 
-use regex_automata::dfa::{dense, sparse};
 use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};
 use regex_automata::util::{pool::Pool, syntax};
 use regex_automata::{Anchored, HalfMatch, Input, MatchKind, hybrid};
 
+use crate::embedded::Table;
 use crate::walk::{LANES, each_match, each_match_of_many, last_match};
 
 /// The most memory that the patterns of one matcher may take before they become a DFA.
@@ -42,15 +41,6 @@ impl Mode {
     }
 }
 
-/// How a DFA is serialised.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// One lookup per byte, for the matchers that see many lines.
-    Dense,
-    /// A tenth of the size and a few times slower, for the others.
-    Sparse,
-}
-
 /// A match of one pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hit {
@@ -65,10 +55,6 @@ impl From<HalfMatch> for Hit {
         Self { pattern: found.pattern().as_usize(), end: found.offset() }
     }
 }
-
-/// Embedded bytes at the alignment that a serialised DFA needs.
-#[repr(C, align(8))]
-pub struct Aligned<B: ?Sized>(pub B);
 
 /// Compiles patterns as every squeeze matcher reads them: over bytes, with ASCII classes.
 pub fn nfa_of<P: AsRef<str>>(patterns: &[P]) -> Result<NFA, Box<thompson::BuildError>> {
@@ -91,8 +77,7 @@ struct Lazy {
 }
 
 enum Engine {
-    Dense(&'static [u8], OnceLock<Box<dense::DFA<&'static [u32]>>>),
-    Sparse(&'static [u8], OnceLock<Box<sparse::DFA<&'static [u8]>>>),
+    Embedded(&'static [u8]),
     Lazy(Box<Lazy>),
 }
 
@@ -103,22 +88,12 @@ pub struct Matcher {
 }
 
 /// Searches fail only on quit bytes or an unsupported start, and the compiler builds neither.
-pub(crate) const INFALLIBLE: &str = "a matcher's search cannot fail";
+const INFALLIBLE: &str = "a matcher's search cannot fail";
 
 impl Matcher {
-    /// Wraps a DFA that was serialised at build time. It is not touched until its first search.
-    ///
-    /// # Safety
-    ///
-    /// `bytes` must be what `regex_automata` serialised for this target from a DFA of this form.
-    /// Validating them would read every page of every DFA at each start of the program.
-    #[allow(unsafe_code)]
-    pub unsafe fn serialised(mode: Mode, form: Form, bytes: &'static [u8]) -> Self {
-        let engine = match form {
-            Form::Dense => Engine::Dense(bytes, OnceLock::new()),
-            Form::Sparse => Engine::Sparse(bytes, OnceLock::new()),
-        };
-        Self { mode, engine }
+    /// Wraps what [`crate::table_of`] wrote at build time. It is not touched until a search.
+    pub const fn embedded(mode: Mode, table: &'static [u8]) -> Self {
+        Self { mode, engine: Engine::Embedded(table) }
     }
 
     /// Makes a lazy DFA, which builds only the states that the text visits.
@@ -137,12 +112,11 @@ impl Matcher {
         Ok(Self { mode, engine: Engine::Lazy(Box::new(Lazy { dfa, caches })) })
     }
 
-    /// The winning match at the start of `text`; in [`Mode::Every`], the longest.
+    /// The winning match of an anchored mode; in [`Mode::Every`], the longest.
     #[inline]
     pub fn first(&self, text: &[u8]) -> Option<Hit> {
         match &self.engine {
-            Engine::Dense(bytes, dfa) => last_match(load(bytes, dfa), text),
-            Engine::Sparse(bytes, dfa) => last_match(load_sparse(bytes, dfa), text),
+            Engine::Embedded(table) => last_match(&Table::new(table), text),
             Engine::Lazy(lazy) => {
                 let input = Input::new(text).anchored(Anchored::Yes);
                 let found = lazy.dfa.try_search_fwd(&mut lazy.caches.get(), &input);
@@ -154,12 +128,10 @@ impl Matcher {
     /// Calls `found` with every match, in order of where they end.
     #[inline]
     pub fn each(&self, text: &[u8], mut found: impl FnMut(Hit)) {
-        let mode = self.mode;
         match &self.engine {
-            Engine::Dense(bytes, dfa) => each_match(load(bytes, dfa), mode, text, found),
-            Engine::Sparse(bytes, dfa) => each_match(load_sparse(bytes, dfa), mode, text, found),
+            Engine::Embedded(table) => each_match(&Table::new(table), text, found),
             Engine::Lazy(lazy) => {
-                let input = Input::new(text).anchored(mode.anchored());
+                let input = Input::new(text).anchored(self.mode.anchored());
                 let mut cache = lazy.caches.get();
                 let mut state = hybrid::dfa::OverlappingState::start();
                 loop {
@@ -176,8 +148,8 @@ impl Matcher {
     /// Like [`Matcher::each`] on each of `texts`, but faster. `found` also gets the text's index.
     #[inline]
     pub fn each_of_many(&self, texts: &[&[u8]], mut found: impl FnMut(usize, Hit)) {
-        if let (Engine::Dense(bytes, dfa), Mode::Anywhere) = (&self.engine, self.mode) {
-            return each_match_of_many(load(bytes, dfa), texts, found);
+        if let (Engine::Embedded(table), Mode::Anywhere) = (&self.engine, self.mode) {
+            return each_match_of_many(&Table::new(table), texts, found);
         }
         for (index, text) in texts.iter().enumerate() {
             self.each(text, |hit| found(index, hit));
@@ -201,43 +173,4 @@ impl Matcher {
         });
         hits.into_iter().flatten().for_each(found);
     }
-
-    /// Checks a serialised DFA in full, which [`Matcher::serialised`] leaves out.
-    pub fn validate(&self) -> Result<(), String> {
-        match &self.engine {
-            Engine::Dense(bytes, _) => {
-                dense::DFA::from_bytes(bytes).map(drop).map_err(|error| error.to_string())
-            }
-            Engine::Sparse(bytes, _) => {
-                sparse::DFA::from_bytes(bytes).map(drop).map_err(|error| error.to_string())
-            }
-            Engine::Lazy(_) => Ok(()),
-        }
-    }
-}
-
-#[inline]
-#[allow(unsafe_code)]
-fn load<'a>(
-    bytes: &'static [u8],
-    loaded: &'a OnceLock<Box<dense::DFA<&'static [u32]>>>,
-) -> &'a dense::DFA<&'static [u32]> {
-    loaded.get_or_init(|| {
-        // SAFETY: the caller of `Matcher::serialised` vouches for the bytes.
-        let read = unsafe { dense::DFA::from_bytes_unchecked(bytes) };
-        Box::new(read.expect("the compiler serialised this DFA").0)
-    })
-}
-
-#[inline]
-#[allow(unsafe_code)]
-fn load_sparse<'a>(
-    bytes: &'static [u8],
-    loaded: &'a OnceLock<Box<sparse::DFA<&'static [u8]>>>,
-) -> &'a sparse::DFA<&'static [u8]> {
-    loaded.get_or_init(|| {
-        // SAFETY: the caller of `Matcher::serialised` vouches for the bytes.
-        let read = unsafe { sparse::DFA::from_bytes_unchecked(bytes) };
-        Box::new(read.expect("the compiler serialised this DFA").0)
-    })
 }

@@ -2,10 +2,8 @@
 
 mod slot;
 
-use std::sync::LazyLock;
-
 use bstr::ByteSlice;
-use squeeze_ruleset::{Aligned, Form, Matcher, Mode};
+use squeeze_ruleset::{Matcher, Mode};
 
 /// A longer piece is charged a token per byte, an upper bound, since merging is quadratic.
 const MAX_MERGED_PIECE: usize = 512;
@@ -15,21 +13,8 @@ const SPACES: usize = 1;
 
 static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/slots.bin"));
 static RECORDS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/records.bin"));
-
-macro_rules! splitter {
-    ($file:literal) => {
-        LazyLock::new(|| {
-            static DFA: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), $file)));
-            // SAFETY: the build script serialised this DFA for this target.
-            unsafe { Matcher::serialised(Mode::First, Form::Dense, &DFA.0) }
-        })
-    };
-}
-
-#[allow(unsafe_code)]
-static SPLITTER: LazyLock<Matcher> = splitter!("/splitter.bin");
-#[allow(unsafe_code)]
-static ASCII_SPLITTER: LazyLock<Matcher> = splitter!("/ascii-splitter.bin");
+static SPLITTER: Matcher =
+    Matcher::embedded(Mode::First, include_bytes!(concat!(env!("OUT_DIR"), "/splitter.bin")));
 
 /// How many o200k_base tokens `text` has, once invalid UTF-8 has become U+FFFD.
 ///
@@ -42,9 +27,8 @@ pub fn count_tokens(text: &[u8]) -> usize {
 pub(crate) fn count_up_to(text: &[u8], limit: usize) -> usize {
     let text = text.to_str_lossy();
     let (mut rest, mut count) = (&*text, 0);
-    let splitter = if text.is_ascii() { &ASCII_SPLITTER } else { &SPLITTER };
     while !rest.is_empty() && count <= limit {
-        let hit = splitter.first(rest.as_bytes()).expect("every character starts a piece");
+        let hit = SPLITTER.first(rest.as_bytes()).expect("every character starts a piece");
         let mut end = hit.end;
         if hit.pattern == SPACES && end < rest.len() {
             // The last space belongs to the word after it.
