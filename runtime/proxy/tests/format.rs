@@ -99,7 +99,6 @@ fn every_format_pairs_results_with_calls() {
         assert_eq!(summary(format, &body), ["bash: one", "bash*: two"], "{format:?}");
         let (request, _) = read(format, &body);
         assert_eq!(results(&request)[1].call.as_ref().unwrap().input["command"], "make 1");
-        assert_eq!(request.model.as_deref(), Some("m"));
         assert!(can_expand(&request));
         assert_eq!(request.server_may_drop_history, format == Format::Ollama);
         assert!(!request.has_signed_thinking);
@@ -262,6 +261,7 @@ fn a_look_alike_wrapper_is_part_of_the_output() {
         "Chunk ID: 1\npassword: hunter2\nOutput:\nx",
         r#"{"output":"x"}"#,
         r#"{"chunk_id":"1","output":"x","password":"hunter2"}"#,
+        r#"{"chunk_id":"hunter2","output":"x","metadata":{"exit_code":0,"duration_seconds":1}}"#,
         "<untrusted_context>\nx\\n</untrusted_context>",
     ] {
         let body = conversation(Format::Ollama, &[result]);
@@ -390,8 +390,31 @@ fn both_parts_of_a_result_that_codex_cut_are_lines_within_its_wrapper() {
 }
 
 #[test]
-fn a_cut_result_with_an_unknown_member_is_all_output() {
-    let result = cut_by_codex("a", r#"b","password":"hunter2"#);
-    let body = conversation(Format::OpenAiResponses, &[&result]);
-    assert_eq!(summary(Format::OpenAiResponses, &body), [format!("bash*: {result}")]);
+fn each_command_in_a_result_that_codex_cut_is_read_within_its_own_wrapper() {
+    let format = Format::OpenAiResponses;
+    let of_several = |[first, head, tail, last]: [&str; 4]| {
+        let whole = |code, it| format!(r#"{{"chunk_id":"a1","exit_code":{code},"output":"{it}"}}"#);
+        let cut = cut_by_codex(head, tail)
+            .replace("lines: 1\n\n", &format!("lines: 4\n\n{}\n", whole(0, first)));
+        conversation(format, &[&format!("{cut}\n{}", whole(1, last))])
+    };
+    let (request, body) = read(format, &of_several([r"a\n", r"b\n", r"c\n", r"d\\n"]));
+    let parts = results(&request);
+    let found: Vec<_> = parts.iter().map(|it| (it.decode(&body), it.exit_code)).collect();
+    let expected = [("a\n", Some(0)), ("b\n", Some(3)), ("c\n", None), (r"d\n", Some(1))];
+    assert_eq!(found, expected.map(|(text, code)| (text.to_owned(), code)));
+    let replacements: Vec<_> = parts.into_iter().map(|it| (it, "x\n".to_owned())).collect();
+    let spliced: Value = serde_json::from_slice(&splice(&body, &replacements)).unwrap();
+    assert_eq!(spliced, of_several([r"x\n"; 4]));
+}
+
+#[test]
+fn a_cut_result_with_an_unknown_member_or_line_is_all_output() {
+    for result in [
+        cut_by_codex("a", r#"b","password":"hunter2"#),
+        cut_by_codex("a", "b") + "\npassword: hunter2",
+    ] {
+        let body = conversation(Format::OpenAiResponses, &[&result]);
+        assert_eq!(summary(Format::OpenAiResponses, &body), [format!("bash*: {result}")]);
+    }
 }

@@ -8,7 +8,6 @@ use super::{Request, Transcript, offered};
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Body<'a> {
-    model: Json<'a>,
     system: Json<'a>,
     messages: Option<Vec<Message<'a>>>,
     tools: Json<'a>,
@@ -65,7 +64,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
     Some(Request {
         tools: offered::names(body.tools),
         server_may_drop_history: may_drop_results(body.context_management),
-        ..transcript.finish(body.model)
+        ..transcript.finish()
     })
 }
 

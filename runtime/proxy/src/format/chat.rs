@@ -8,7 +8,6 @@ use super::{Request, Transcript, offered};
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Body<'a> {
-    model: Json<'a>,
     messages: Option<Vec<Message<'a>>>,
     tools: Json<'a>,
     functions: Json<'a>,
@@ -76,6 +75,6 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
     Some(Request {
         tools: offered::names(body.tools.or(body.functions)),
         server_may_drop_history: !body.context_management.is_null(),
-        ..transcript.finish(body.model)
+        ..transcript.finish()
     })
 }

@@ -10,7 +10,6 @@ use super::{Request, Transcript, offered};
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Body<'a> {
-    model: Json<'a>,
     #[serde(alias = "systemInstruction")]
     system_instruction: Json<'a>,
     contents: Option<Vec<Content<'a>>>,
@@ -53,7 +52,7 @@ struct Function<'a> {
 pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request> {
     let mut body: Body<'a> = serde_json::from_str(json).ok()?;
     if let Some(wrapped) = body.request {
-        body = Body { model: wrapped.model.or(body.model), ..*wrapped };
+        body = *wrapped;
     }
     for part in body.system_instruction.read::<Content<'a>>().unwrap_or_default().parts {
         transcript.message("system", part.text);
@@ -73,7 +72,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
             }
         }
     }
-    Some(Request { tools: offered::names(body.tools), ..transcript.finish(body.model) })
+    Some(Request { tools: offered::names(body.tools), ..transcript.finish() })
 }
 
 fn read_result<'a>(result: Function<'a>, transcript: &mut Transcript<'a>) {

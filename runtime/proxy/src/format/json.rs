@@ -131,6 +131,13 @@ pub fn split_once<'a>(escaped: &'a str, needle: &str) -> Option<(&'a str, &'a st
     Some((&escaped[..at], &escaped[at + needle.len()..]))
 }
 
+/// The lines of escaped text. There is always one.
+pub fn lines(escaped: &str) -> impl Iterator<Item = &str> {
+    const BREAK: &str = r"\n";
+    let (mut start, ends) = (0, find_all(escaped, BREAK).chain([escaped.len()]));
+    ends.map(move |end| &escaped[std::mem::replace(&mut start, end + BREAK.len())..end])
+}
+
 /// Escaped text without `suffix`.
 pub fn strip_suffix<'a>(escaped: &'a str, suffix: &str) -> Option<&'a str> {
     escaped.strip_suffix(suffix).filter(|rest| is_boundary(escaped, rest.len()))

@@ -3,6 +3,7 @@
 mod aider;
 mod anthropic;
 mod chat;
+mod codex;
 mod envelope;
 mod gemini;
 mod json;
@@ -56,8 +57,6 @@ impl Format {
 pub struct Request {
     /// The texts in the order that the model reads them. Their spans do not overlap.
     pub texts: Vec<Text>,
-    /// The model, where the body names it.
-    pub model: Option<String>,
     /// The agent's session, where the body names it.
     pub session: Option<String>,
     /// The names of the tools that it offers, less those that run in the provider's container.

@@ -8,7 +8,6 @@ use super::{Request, Transcript, offered};
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Body<'a> {
-    model: Json<'a>,
     instructions: Json<'a>,
     input: Json<'a>,
     tools: Json<'a>,
@@ -89,12 +88,7 @@ pub fn read<'a>(json: &'a str, mut transcript: Transcript<'a>) -> Option<Request
     }
     let may_drop = body.truncation.text() == "auto" || !body.context_management.is_null();
     let session = body.prompt_cache_key.read();
-    Some(Request {
-        tools,
-        session,
-        server_may_drop_history: may_drop,
-        ..transcript.finish(body.model)
-    })
+    Some(Request { tools, session, server_may_drop_history: may_drop, ..transcript.finish() })
 }
 
 /// A tool of an MCP server's namespace is named as Claude Code does: `mcp__server__tool`.

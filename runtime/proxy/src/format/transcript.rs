@@ -1,6 +1,7 @@
 //! Gathers a request's texts as a format's reader walks its messages, and pairs results with calls.
 
 use std::collections::{HashMap, VecDeque};
+use std::iter::repeat_n;
 
 use super::envelope::{self, Output};
 use super::json::{Json, offset_in};
@@ -105,11 +106,10 @@ impl<'a> Transcript<'a> {
 
     /// Adds the strings of one result.
     pub fn result(&mut self, call: Option<Call>, strings: Vec<&'a str>, is_error: bool) {
-        for (mut call, string) in std::iter::repeat_n(call, strings.len()).zip(strings) {
+        for (call, string) in repeat_n(call, strings.len()).zip(strings) {
             let (string, reminders) = envelope::split_reminders(string).unwrap_or((string, ""));
-            let mut outputs = envelope::open(string).peekable();
-            while let Some(output) = outputs.next() {
-                let call = if outputs.peek().is_some() { call.clone() } else { call.take() };
+            let outputs = envelope::open(string);
+            for (call, output) in repeat_n(call, outputs.len()).zip(outputs) {
                 self.push(Role::ToolResult, output, call, is_error);
             }
             if !reminders.is_empty() {
@@ -135,12 +135,11 @@ impl<'a> Transcript<'a> {
         self.last_from_user = None;
     }
 
-    /// The request, as far as its messages and its model tell.
-    pub fn finish(mut self, model: Json<'_>) -> Request {
+    /// The request, as far as its messages tell.
+    pub fn finish(mut self) -> Request {
         self.texts[self.seen..].iter_mut().for_each(|text| text.is_new = true);
         Request {
             texts: self.texts,
-            model: model.read(),
             has_signed_thinking: self.has_signed_thinking,
             ..Request::default()
         }
