@@ -25,7 +25,12 @@ impl Settings {
 
     /// The store of originals, within the user's limits.
     pub fn store(&self) -> DiskStore {
-        home::store_with(Limits { size: self.store_size.value.0, age: self.store_age.value })
+        home::store_with(self.store_limits())
+    }
+
+    /// How much a store holds, and for how long.
+    pub fn store_limits(&self) -> Limits {
+        Limits { size: self.store_size.value.0, age: self.store_age.value }
     }
 }
 

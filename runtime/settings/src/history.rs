@@ -59,13 +59,3 @@ impl Value for ToolNames {
         self.0.clone().into()
     }
 }
-
-impl Value for usize {
-    fn from_text(text: &str) -> Result<Self, String> {
-        text.parse().map_err(|_| "give a whole number".to_owned())
-    }
-
-    fn to_toml(&self) -> toml::Value {
-        i64::try_from(*self).unwrap_or(i64::MAX).into()
-    }
-}

@@ -58,6 +58,6 @@ impl<const MIN: usize, const MAX: usize> Value for Within<MIN, MAX> {
     }
 
     fn to_toml(&self) -> toml::Value {
-        i64::try_from(self.0).unwrap_or(i64::MAX).into()
+        self.0.to_toml()
     }
 }

@@ -38,6 +38,16 @@ impl Value for bool {
     }
 }
 
+impl Value for usize {
+    fn from_text(text: &str) -> Result<Self, String> {
+        text.parse().map_err(|_| "give a whole number".to_owned())
+    }
+
+    fn to_toml(&self) -> toml::Value {
+        i64::try_from(*self).unwrap_or(i64::MAX).into()
+    }
+}
+
 impl Value for Budget {
     fn from_text(text: &str) -> Result<Self, String> {
         match (text, text.parse()) {
@@ -52,7 +62,7 @@ impl Value for Budget {
         match *self {
             Self::ByKind => "auto".into(),
             Self::Unlimited => "none".into(),
-            Self::Tokens(tokens) => i64::try_from(tokens).unwrap_or(i64::MAX).into(),
+            Self::Tokens(tokens) => tokens.to_toml(),
         }
     }
 }

@@ -69,9 +69,7 @@ impl Subject {
             tokens_out: if is_masked { count_tokens(self.masked.as_bytes()) } else { tokens_in },
             bytes_in: self.came.trim_ascii_end().len(),
             bytes_out: if is_masked { &self.masked } else { &self.came }.trim_ascii_end().len(),
-            pointers: 0,
             is_masked,
-            is_dry_run: false,
             dry_key: None,
         };
         let entry = Entry { text: is_masked.then(|| self.masked.clone()), ..Entry::default() };
@@ -110,7 +108,6 @@ impl Turn<'_> {
             self.complain(format!("cannot tell the write guard what was shown: {error}"));
         }
         let event = &mut decision.event;
-        event.is_dry_run = self.context.dry_run;
         if event.outcome == Outcome::Expanded {
             event.id = text.call.as_ref().and_then(|it| expanded_id(&it.input));
         } else if event.kind.is_some() && event.rules.is_empty() {

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use serde::Serialize;
 use squeeze_engine::{Id, Kind};
 use squeeze_stats::{Size, Source, What};
 
 /// One decision.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Event {
     /// The name of the tool; empty if the request does not give it.
     pub tool: String,
@@ -29,14 +28,9 @@ pub struct Event {
     pub bytes_in: usize,
     /// The same as it is sent.
     pub bytes_out: usize,
-    /// How many runs of lines point backward.
-    pub pointers: usize,
     /// Whether a secret was masked.
     pub is_masked: bool,
-    /// Whether this is only what would have happened.
-    pub is_dry_run: bool,
-    /// In a dry run, which has no ledger: a number that the same result has in a retry.
-    #[serde(skip)]
+    /// Only in a dry run, which has no ledger: a number that the same result has in a retry.
     pub dry_key: Option<u128>,
 }
 
@@ -69,14 +63,13 @@ impl Event {
             },
         };
         // The expansion of what a hook or `run` left out is real, even beside a dry run.
-        let dry_run = self.is_dry_run && event.what != What::Expansion;
+        let dry_run = self.dry_key.is_some() && event.what != What::Expansion;
         Some(squeeze_stats::Event { tool: self.tool.clone(), dry_run, ..event }.in_project(project))
     }
 }
 
 /// What became of a text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// It is sent in fewer tokens.
     Shrunk,

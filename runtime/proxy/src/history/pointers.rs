@@ -88,7 +88,7 @@ impl Turn<'_> {
         if tokens < event.tokens_out {
             (event.outcome, event.tokens_out) = (Outcome::Shrunk, tokens);
             event.bytes_out = pointed.text.trim_ascii_end().len();
-            (event.pointers, event.id) = (pointed.targets.len(), Some(id.clone()));
+            event.id = Some(id.clone());
             entry.original = Some(Original::new(id, &subject.came, &subject.masked));
             entry.pointed = Some(pointed);
         }

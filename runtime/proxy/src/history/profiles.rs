@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use squeeze_engine::{DiskStore, Limits};
+use squeeze_engine::DiskStore;
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::{Config, Settings, Stack};
 
@@ -95,8 +95,7 @@ impl Profiles {
     }
 
     fn profile(&self, settings: Settings, rules: RuleSet) -> Arc<Profile> {
-        let limits = Limits { size: settings.store_size.value.0, age: settings.store_age.value };
-        let store = DiskStore::new(Some(self.state.join("store")), limits);
+        let store = DiskStore::new(Some(self.state.join("store")), settings.store_limits());
         Arc::new(Profile { settings, rules, store, notes: Notes::new(&self.state) })
     }
 }

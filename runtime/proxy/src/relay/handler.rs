@@ -174,9 +174,8 @@ impl Handler {
         if let Some(cause) = picker.as_ref().and_then(|it| it.failure()) {
             (self.options.log)(&format!("the rules alone chose the lines: {cause}"));
         }
-        self.stats.counts().add(&rewritten.events);
         let folder = context.project.as_deref().or(rewritten.working_folder.as_deref());
-        self.recorder.record(&rewritten.events, folder);
+        self.recorder.record(&rewritten.events, folder, &self.stats);
         let saving = stats::saving(&rewritten.events, context.dry_run);
         rewritten.problems.iter().chain(&saving).for_each(|line| (self.options.log)(line));
         match rewritten.body {

@@ -1,4 +1,4 @@
-//! Writing the proxy's decisions to the journal of savings.
+//! Writing the proxy's decisions to its counts and to the journal of savings, each once.
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -6,7 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 use squeeze_stats::Journal;
 
-use crate::history::Event;
+use super::stats::Stats;
+use crate::history::{Event, Outcome};
 
 /// How many results a dry run remembers before it starts afresh.
 const MAX_DRY_KEYS: usize = 4096;
@@ -22,9 +23,13 @@ impl Recorder {
         Self { journal, dry_keys: Mutex::default() }
     }
 
-    pub fn record(&self, events: &[Event], project: Option<&Path>) {
+    pub fn record(&self, events: &[Event], project: Option<&Path>, stats: &Stats) {
         let new = events.iter().filter(|it| it.dry_key.is_none_or(|key| self.is_new(key)));
-        self.journal.record(&new.filter_map(|it| it.for_journal(project)).collect::<Vec<_>>());
+        let new: Vec<_> = new.collect();
+        // What ages was counted when it was new.
+        stats.counts().add(new.iter().copied().filter(|it| it.outcome != Outcome::Aged));
+        let entries: Vec<_> = new.iter().filter_map(|it| it.for_journal(project)).collect();
+        self.journal.record(&entries);
     }
 
     fn is_new(&self, key: u128) -> bool {
@@ -33,5 +38,40 @@ impl Recorder {
             keys.clear();
         }
         keys.insert(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn event(outcome: Outcome, dry_key: Option<u128>) -> Event {
+        Event {
+            tool: "Bash".into(),
+            outcome,
+            kind: None,
+            rules: Vec::new(),
+            program: None,
+            id: None,
+            tokens_in: 900,
+            tokens_out: 100,
+            bytes_in: 3600,
+            bytes_out: 400,
+            is_masked: false,
+            dry_key,
+        }
+    }
+
+    #[test]
+    fn a_result_that_is_tried_again_or_ages_counts_once() {
+        for events in [
+            [event(Outcome::Shrunk, Some(1)), event(Outcome::Shrunk, Some(1))],
+            [event(Outcome::Shrunk, None), event(Outcome::Aged, None)],
+        ] {
+            let (recorder, stats) = (Recorder::new(Journal::in_folders([])), Stats::default());
+            events.into_iter().for_each(|it| recorder.record(&[it], None, &stats));
+            let counts = stats.counts();
+            assert_eq!((counts.results, counts.tokens_in), (1, 900));
+        }
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Counts {
 }
 
 impl Counts {
-    pub fn add(&mut self, events: &[Event]) {
+    pub fn add<'a>(&mut self, events: impl IntoIterator<Item = &'a Event>) {
         for event in events {
             self.results += 1;
             self.results_shrunk +=

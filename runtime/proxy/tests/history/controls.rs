@@ -43,7 +43,7 @@ fn a_dry_run_reports_and_writes_nothing() {
     let rewritten = proxy.rewrite(chat.run("cargo test", &test_run("lexer")), &dry_run);
     assert!(rewritten.body.is_none() && home.paths().is_empty());
     let reported = &rewritten.events[0];
-    assert!(reported.is_dry_run && reported.outcome == Outcome::Shrunk);
+    assert!(reported.dry_key.is_some() && reported.outcome == Outcome::Shrunk);
 
     let shrunk = proxy.send(&chat).remove(0);
     assert_eq!(reported.tokens_in, count_tokens(test_run("lexer").as_bytes()));
