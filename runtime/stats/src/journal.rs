@@ -73,14 +73,12 @@ impl Journal {
             bytes.extend(line);
         }
         if !bytes.is_empty() {
-            let _ =
-                self.folders.iter().enumerate().any(|(at, it)| self.append(at, it, &bytes).is_ok());
+            let _ = self.folders.iter().any(|it| self.append(it, &bytes).is_ok());
         }
     }
 
-    fn append(&self, rank: usize, base: &Path, bytes: &[u8]) -> io::Result<()> {
-        // Anyone may have made a folder among the temporary files.
-        if rank > 0 {
+    fn append(&self, base: &Path, bytes: &[u8]) -> io::Result<()> {
+        if is_temporary(base) {
             private::create(base)?;
         }
         let folder = folder(base);
@@ -119,10 +117,14 @@ impl Journal {
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let own =
-            self.folders.iter().enumerate().filter(|(at, it)| *at == 0 || private::is_ours(it));
-        own.flat_map(|(_, base)| [PREVIOUS, CURRENT].map(|name| folder(base).join(name)))
+        let own = self.folders.iter().filter(|it| !is_temporary(it) || private::is_ours(it));
+        own.flat_map(|base| [PREVIOUS, CURRENT].map(|name| folder(base).join(name)))
     }
+}
+
+/// Whether `base` is the folder among the temporary files, which anyone may have made.
+fn is_temporary(base: &Path) -> bool {
+    base.ends_with(private::temporary_name())
 }
 
 fn folder(base: &Path) -> PathBuf {

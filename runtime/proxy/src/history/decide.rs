@@ -92,8 +92,10 @@ impl Subject {
 }
 
 impl Turn<'_> {
-    pub fn decide(&mut self, text: &Text) -> Decision {
+    /// `is_lost` says that an earlier decision is lost, and so is whether a read had a guard then.
+    pub fn decide(&mut self, text: &Text, is_lost: bool) -> Decision {
         let mut subject = self.subject(text);
+        subject.must_go_as_it_came &= !is_lost;
         let mut decision = match subject.spared(&self.profile.store) {
             Some(outcome) => subject.whole(outcome),
             None => {
@@ -104,9 +106,7 @@ impl Turn<'_> {
                 })
             }
         };
-        if let Err(error) = self.note_issued(&subject, &decision.entry) {
-            self.complain(format!("cannot tell the write guard what was shown: {error}"));
-        }
+        self.tell_guard(&subject, &decision.entry);
         let event = &mut decision.event;
         if event.outcome == Outcome::Expanded {
             event.id = text.call.as_ref().and_then(|it| expanded_id(&it.input));
@@ -115,6 +115,20 @@ impl Turn<'_> {
             event.program = command.and_then(|it| unknown_program(&self.profile.rules, it));
         }
         decision
+    }
+
+    /// A result that is old at first sight is only masked. This provider may not have seen it.
+    pub fn decide_old(&mut self, text: &Text) -> Decision {
+        let subject = self.subject(text);
+        let decision = subject.whole(Outcome::Whole);
+        self.tell_guard(&subject, &decision.entry);
+        decision
+    }
+
+    fn tell_guard(&mut self, subject: &Subject, entry: &Entry) {
+        if let Err(error) = self.note_issued(subject, entry) {
+            self.complain(format!("cannot tell the write guard what was shown: {error}"));
+        }
     }
 
     /// Tells the write guard which placeholders and markers the model is shown.

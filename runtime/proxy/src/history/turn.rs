@@ -138,8 +138,11 @@ impl<'a> Turn<'a> {
         let decision = match self.ledger.replay(key) {
             Ok(Some(entry)) => return entry,
             // A damaged entry may have masked a secret, which the provider has then not seen.
-            Ok(None) if text.is_new || self.ledger.has_file(key) => Some(self.decide(text)),
-            Ok(None) => None,
+            Ok(None) if self.ledger.has_file(key) => Some(self.decide(text, true)),
+            Ok(None) if text.is_new => Some(self.decide(text, false)),
+            // The signature shows that the provider has seen it, and would not survive a change.
+            Ok(None) if self.request.has_signed_thinking => None,
+            Ok(None) => Some(self.decide_old(text)),
             Err(error) => {
                 let entry = self.without_ledger(text, &error);
                 // An old result's entry may be there still, so nothing takes its place.

@@ -91,3 +91,27 @@ fn whatever_else_may_print_a_secret_is_masked() {
         );
     }
 }
+
+#[test]
+fn a_result_that_is_old_at_first_sight_is_masked_unless_a_signature_binds_it() {
+    let (output, masked) = (format!("GH={}\n", token()), "GH=[REDACTED:github-token]\n");
+    let signed = json!({"type": "thinking", "thinking": "Hm.", "signature": "c2ln"});
+    for (reply, shown) in [(json!({"type": "text", "text": "It is"}), masked), (signed, &output)] {
+        let (home, mut chat) = (Home::new(), Chat::new());
+        chat.run("env", &output).messages().push(json!({"role": "assistant", "content": [reply]}));
+        assert_eq!(home.start().send(&chat), [shown]);
+    }
+}
+
+#[test]
+fn a_read_whose_entry_is_lost_stays_masked_after_its_guard_has_gone() {
+    let (home, mut chat) = (Home::new(), Chat::new());
+    let (input, file) = (json!({"file_path": ".env"}), format!("GH={}\n", token()));
+    let call = ToolUse::of(&squeeze_settings::Stack::built_in().finish().unwrap(), "Read", &input);
+    Notes::new(home.path()).note_guarded(Witness::Input, &call).unwrap();
+    let shown = home.start().call(&mut chat, "Read", input, &file);
+    fs::remove_dir_all(home.path().join("guard")).unwrap();
+    home.paths().iter().filter(|it| it.is_file()).for_each(|it| fs::write(it, "").unwrap());
+    assert_eq!(home.start().send(chat.run("true", "done\n"))[0], shown);
+    assert!(!shown.contains(&token()));
+}
