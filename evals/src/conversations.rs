@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::corpus::read_records;
+use crate::corpus::{Ids, read_records};
 
 /// One agent at work on one task.
 #[derive(Clone, Debug, Deserialize)]
@@ -69,7 +69,8 @@ impl Step {
 
 /// Reads a file of conversations, of which there must be some.
 pub fn read(path: &Path) -> Result<Vec<Conversation>> {
-    let conversations = read_records(path, |conversation, _| Ok(conversation))?;
+    let mut ids = Ids::default();
+    let conversations = read_records(path, |it: Conversation, _| ids.add(&it.id).map(|()| it))?;
     ensure!(!conversations.is_empty(), "there is no conversation in {}", path.display());
     Ok(conversations)
 }

@@ -10,6 +10,7 @@ pub mod import;
 pub mod issues;
 pub mod locations;
 pub mod metrics;
+mod progress;
 pub mod regression;
 mod replay;
 pub mod report;

@@ -7,6 +7,7 @@ use regex::Regex;
 use squeeze_engine::{Budget, MIN_BUDGET};
 
 use crate::corpus::Case;
+use crate::results::{Metric, Role};
 
 const KEY_LENGTH: usize = 200;
 /// A run with more failed tests than this cannot be expected to name them all in a small budget.
@@ -82,6 +83,9 @@ pub fn recall(case: &Case, output: &str) -> Option<f64> {
     let shown = Shown::new(output);
     share(gold_keys(case), |(_, key)| shown.holds(&key))
 }
+
+/// What reports call [`lines_shown`].
+pub(crate) const AT_A_TENTH: Metric = Metric::new("recall at a tenth", Role::Quality);
 
 /// The budget under which [`lines_shown`] is measured, for a file of so many tokens.
 pub fn a_tenth_of(tokens: usize) -> Budget {

@@ -91,6 +91,11 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
+    /// A case with nothing recorded yet.
+    pub fn new(id: &str, group: &str, is_held_out: bool) -> Self {
+        Self { id: id.to_owned(), group: group.to_owned(), is_held_out, ..Self::default() }
+    }
+
     /// Records a measurement. `None` leaves the case out of that score.
     pub fn record(&mut self, system: &'static str, metric: Metric, value: impl Into<Option<f64>>) {
         self.values.push((system, metric, value.into()));

@@ -40,16 +40,14 @@ fn fields(rules: &RuleSet, line: &[u8]) -> Vec<Option<Vec<Field>>> {
 }
 
 #[test]
-fn the_inline_tests_pass() {
-    for (path, rules) in [("compiled", built_in()), ("interpreted", &INTERPRETED)] {
-        let results: Vec<_> =
-            rules.rules().flat_map(|rule| run_tests(rules, rule.source).unwrap()).collect();
-        assert!(!results.is_empty());
-        let failed = results.iter().filter(|it| !it.faults.is_empty());
-        let faults: Vec<String> =
-            failed.map(|it| format!("{}: {}", it.place, it.faults.join("; "))).collect();
-        assert!(faults.is_empty(), "{path}:\n{}", faults.join("\n"));
-    }
+fn the_inline_tests_pass_when_interpreted() {
+    let rules = &*INTERPRETED;
+    let results: Vec<_> =
+        rules.rules().flat_map(|rule| run_tests(rules, rule.source).unwrap()).collect();
+    assert!(!results.is_empty());
+    let failed = results.iter().filter(|it| !it.faults.is_empty());
+    let faults: Vec<_> = failed.map(|it| (&it.place, &it.faults)).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]

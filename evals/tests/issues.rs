@@ -106,7 +106,7 @@ fn a_malformed_issue_is_refused() {
 #[test]
 fn a_gold_line_counts_once_and_only_in_its_own_file() {
     let issue = issue_with("id", json!("b")).unwrap();
-    assert_eq!(issue.score(&[("c.py", 1..=9)]), (false, 0.0));
-    assert_eq!(issue.score(&[("b.py", 2..=4)]), (true, 0.0));
-    assert_eq!(issue.score(&[("a.py", 1..=3), ("a.py", 3..=3), ("b.py", 9..=20)]), (true, 0.75));
+    assert_eq!(issue.score(&[("c.py", 1..=9)]), [0.0, 0.0]);
+    assert_eq!(issue.score(&[("b.py", 2..=4)]), [1.0, 0.0]);
+    assert_eq!(issue.score(&[("a.py", 1..=3), ("a.py", 3..=3), ("b.py", 9..=20)]), [1.0, 0.75]);
 }

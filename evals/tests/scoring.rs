@@ -1,6 +1,7 @@
 //! Corpora, metrics, baselines and reports.
 
 use std::fs;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::json;
 use squeeze_engine::count_tokens;
@@ -12,7 +13,7 @@ use squeeze_evals::regression::{Comparison, compare};
 use squeeze_evals::report;
 use squeeze_evals::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
 use squeeze_evals::saved::Saved;
-use squeeze_evals::suites::{RuleLoader, Settings, score_cases};
+use squeeze_evals::suites::{RuleLoader, Settings, Source, score_cases};
 use squeeze_evals::systems::Baselines;
 
 fn case(text: &str, gold: &[[usize; 2]]) -> Case {
@@ -31,17 +32,15 @@ fn read(lines: &str) -> Result<Suite, String> {
     Suite::read("mine", &path).map_err(|error| format!("{error:#}"))
 }
 
+fn settings() -> Settings<'static> {
+    static LOAD: LazyLock<RuleLoader> =
+        LazyLock::new(|| Arc::new(|| squeeze_settings::Stack::built_in().finish()));
+    Settings { rules: squeeze_rules::built_in(), load_rules: &LOAD, system: None, for_page: true }
+}
+
 /// Scores cases, of which those in the group `unseen` are held out.
 fn score(name: &str, cases: Vec<Case>) -> SuiteResult {
-    let load_rules: RuleLoader =
-        std::sync::Arc::new(|| squeeze_settings::Stack::built_in().finish());
-    let settings = Settings {
-        rules: squeeze_rules::built_in(),
-        load_rules: &load_rules,
-        system: None,
-        for_page: true,
-    };
-    score_cases(&Suite { name: name.into(), cases }, &|group| group == "unseen", settings).unwrap()
+    score_cases(&Suite { name: name.into(), cases }, &|it| it == "unseen", settings()).unwrap()
 }
 
 fn mean(result: &SuiteResult, system: &str, metric: &str) -> f64 {
@@ -162,6 +161,19 @@ fn a_malformed_line_is_named_by_file_line_and_field() {
         let good = json!({"id": "x", "text": "a", "gold": [[1, 1]]});
         let error = read(&format!("{good}\n\n{line}\n")).unwrap_err();
         assert!(error.contains("mine.jsonl:3") && error.contains(complaint), "{error}");
+    }
+}
+
+#[test]
+fn two_conversations_or_logs_cannot_share_an_id() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let record = json!({
+        "id": "x", "group": "g", "steps": [], "text": "a", "messages": ["a"], "events": ["E1"],
+    });
+    fs::write(&file, format!("{record}\n{record}\n")).unwrap();
+    for source in [Source::Conversations, Source::Coverage, Source::Loghub] {
+        let error = format!("{:#}", source(file.path().into()).score(settings()).unwrap_err());
+        assert!(error.contains(":2: field `id`: `x` is used twice"), "{error}");
     }
 }
 

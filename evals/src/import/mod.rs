@@ -8,16 +8,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::corpus::each_record;
+use crate::corpus::{FILES, each_record};
 use crate::issues::{self, Tree, is_plain_path};
+use crate::progress;
 use crate::upstream::write_records;
 use git::Exporter;
 
-const SUITES: [&str; 2] = ["swe-files", issues::NAME];
+const SUITES: [&str; 2] = [FILES, issues::NAME];
 
 #[derive(Deserialize)]
 struct Instance {
@@ -65,9 +65,7 @@ impl Import<'_> {
         let unwritable = |path: &Path| format!("cannot write {}", path.display());
         fs::create_dir_all(self.out).with_context(|| unwritable(self.out))?;
 
-        let progress = ProgressBar::new(instances.len() as u64)
-            .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}")?)
-            .with_finish(ProgressFinish::AndClear);
+        let progress = progress::bar("import", instances.len());
         let (mut files, mut issues, mut ids) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (number, instance) in progress.wrap_iter(instances.into_iter()) {
             let cases = instance.and_then(|instance| {

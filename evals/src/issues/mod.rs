@@ -3,24 +3,33 @@
 mod release;
 mod trees;
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
+use squeeze_repo::Repository;
+use squeeze_repo::context::context;
+use squeeze_ruleset::RuleSet;
 
 pub use trees::Trees;
 pub(crate) use trees::{create_file, is_plain_path};
 
-use crate::corpus::read_records;
+use crate::corpus::{Ids, read_records};
+use crate::results::{Metric, Role};
 
 /// The name of the suite, and of its file.
 pub const NAME: &str = "swe-issues";
 
 /// The tokens of context within which an issue is scored.
 pub const BUDGET: usize = 4000;
+
+/// The two parts of [`Issue::score`].
+pub(crate) const METRICS: [Metric; 2] = [
+    Metric { name: "changed file shown", budget: Some(BUDGET), role: Role::Quality },
+    Metric { name: "changed lines shown", budget: Some(BUDGET), role: Role::Quality },
+];
 
 /// An issue, and what its fix changed.
 #[derive(Clone, Debug)]
@@ -93,10 +102,10 @@ struct Record {
 
 /// Reads a `.jsonl` or `.jsonl.zst` file of issues.
 pub fn read(path: &Path) -> Result<Vec<Issue>> {
-    let ids = RefCell::new(BTreeSet::new());
+    let mut ids = Ids::default();
     read_records(path, |record: Record, _| {
         let Record { id, repo, query, .. } = record;
-        ensure!(ids.borrow_mut().insert(id.clone()), "field `id`: `{id}` is used twice");
+        ids.add(&id)?;
         let tree = match (record.release, record.sha256, record.commit) {
             (Some(release), Some(sha256), None) => Tree::release(&release, &sha256)?,
             (None, None, Some(commit)) => Tree::commit(&commit)?,
@@ -115,9 +124,20 @@ pub fn read(path: &Path) -> Result<Vec<Issue>> {
 }
 
 impl Issue {
-    /// Whether a gold file is among the runs of lines that are `shown`, and the share of gold
-    /// lines that are.
-    pub fn score(&self, shown: &[(&str, RangeInclusive<usize>)]) -> (bool, f64) {
+    /// The score of what `squeeze context` shows for it.
+    pub(crate) fn score_context(
+        &self,
+        repository: &Repository<'_>,
+        rules: &RuleSet,
+    ) -> Result<[f64; 2]> {
+        let excerpts = context(repository, rules, &self.query, BUDGET)?.excerpts;
+        let shown = excerpts.iter().map(|it| (it.path.as_str(), it.start..=it.end));
+        Ok(self.score(&shown.collect::<Vec<_>>()))
+    }
+
+    /// 1 if a gold file is among the runs of lines that are `shown`, and the share of gold lines
+    /// that are.
+    pub fn score(&self, shown: &[(&str, RangeInclusive<usize>)]) -> [f64; 2] {
         let (mut found, mut all) = (0.0, 0.0);
         for (path, ranges) in &self.gold {
             let runs = shown.iter().filter(|it| it.0 == path);
@@ -127,6 +147,6 @@ impl Issue {
                 all += (range.end() - range.start() + 1) as f64;
             }
         }
-        (shown.iter().any(|it| self.gold.contains_key(it.0)), found / all)
+        [f64::from(shown.iter().any(|it| self.gold.contains_key(it.0))), found / all]
     }
 }

@@ -12,7 +12,7 @@ use squeeze_ruleset::RuleSet;
 use squeeze_settings::Config;
 
 use super::Settings;
-use super::coverage::{Purpose, purpose_of};
+use super::purpose::{Purpose, purpose_of};
 use crate::conversations::{self, Conversation, Step};
 use crate::corpus::is_held_out;
 use crate::replay::{Turn, replay};
@@ -82,12 +82,8 @@ fn score_conversation(conversation: &Conversation, settings: Settings<'_>) -> Re
         tally.count(VISIBLE, is_visible);
     }
 
-    let mut case = CaseResult {
-        id: conversation.id.clone(),
-        group: conversation.group.clone(),
-        is_held_out: is_held_out(&conversation.group),
-        ..CaseResult::default()
-    };
+    let Conversation { id, group, .. } = conversation;
+    let mut case = CaseResult::new(id, group, is_held_out(group));
     for ((share, count), (part, whole)) in RATIOS.into_iter().zip(tally.0) {
         case.record(SUBJECT, share, (whole > 0.0).then(|| part / whole));
         case.record(SUBJECT, count, whole);

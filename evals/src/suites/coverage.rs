@@ -2,26 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use regex::Regex;
 use squeeze_engine::{Engine, MemoryStore, Options, count_tokens};
 use squeeze_ruleset::{Effect, RuleId, RuleSet};
 
+use super::purpose::purpose_of;
 use crate::conversations::{self, Conversation};
 use crate::corpus::is_held_out;
 use crate::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
 
-/// What a command is run for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Tool,
-    Read,
-    Search,
-    Script,
-}
+pub(super) const NAME: &str = "coverage";
 
 /// Per purpose: the share of its tokens that is covered, and how many it has in a conversation.
 const METRICS: [(Metric, Metric); 4] = [
@@ -37,19 +29,6 @@ const METRICS: [(Metric, Metric); 4] = [
     ),
 ];
 
-const READ_RULES: [&str; 4] = ["file-read", "source", "lock-file", "generated-file"];
-const SEARCH_RULES: [&str; 2] = ["search", "listing"];
-/// Rules that a command selects whatever it is for.
-const NEUTRAL_RULES: [&str; 5] =
-    ["shell", "shell-errors", "python-traceback", "python-warnings", "node-stack"];
-
-/// An interpreter that is given its program inline, or in a scratch file.
-static OWN_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
-    let program = r"-[ce]\s|-\s|<<|/tmp/\S+\.\w+|(\./)?(test_|repro|debug|check|verify)\w*\.py";
-    Regex::new(&format!(r"\b(python[0-9.]*|node|ruby|perl)( +-[uBI]| +-[WX] ?\S+)* *({program})"))
-        .expect("a fixed pattern")
-});
-
 /// Lines that no tool prints. A pattern that takes one of them would take anything.
 const NONSENSE: [&str; 4] =
     ["qzx vbn wrt plk", "    qzx vbn wrt plk", "Qzx vbn, wrt plk?", "qzxvbn"];
@@ -57,7 +36,7 @@ const NONSENSE: [&str; 4] =
 pub(super) fn score(path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
     let (conversations, catch_alls) = (conversations::read(path)?, catch_alls(rules));
     let cases = conversations.par_iter().map(|it| score_conversation(it, rules, &catch_alls));
-    Ok(SuiteResult::new("coverage", cases.collect::<Result<_>>()?).weighted(&METRICS))
+    Ok(SuiteResult::new(NAME, cases.collect::<Result<_>>()?).weighted(&METRICS))
 }
 
 fn score_conversation(
@@ -81,37 +60,14 @@ fn score_conversation(
             }
         }
     }
-    let mut case = CaseResult {
-        id: conversation.id.clone(),
-        group: conversation.group.clone(),
-        is_held_out: is_held_out(&conversation.group),
-        ..CaseResult::default()
-    };
+    let Conversation { id, group, .. } = conversation;
+    let mut case = CaseResult::new(id, group, is_held_out(group));
     for (purpose, (share, tokens)) in METRICS.into_iter().enumerate() {
         let (covered, all) = (covered[purpose] as f64, all[purpose] as f64);
         case.record(SUBJECT, share, (all > 0.0).then(|| covered / all));
         case.record(SUBJECT, tokens, all);
     }
     Ok(case)
-}
-
-/// A command line that also runs a known tool, or runs nothing known, counts against the tools.
-pub(super) fn purpose_of(rules: &RuleSet, command: &str, selected: &[RuleId]) -> Purpose {
-    let names = || selected.iter().map(|&id| rules.rule(id).rule.id.as_str());
-    let is_tool = |name| {
-        ![&READ_RULES[..], &SEARCH_RULES, &NEUTRAL_RULES].iter().any(|it| it.contains(&name))
-    };
-    if names().any(is_tool) {
-        Purpose::Tool
-    } else if OWN_SCRIPT.is_match(command) {
-        Purpose::Script
-    } else if names().any(|name| READ_RULES.contains(&name)) {
-        Purpose::Read
-    } else if names().any(|name| SEARCH_RULES.contains(&name)) {
-        Purpose::Search
-    } else {
-        Purpose::Tool
-    }
 }
 
 /// The rule and line of each pattern outside a block that takes nonsense, and of the blocks that

@@ -4,20 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use squeeze_repo::Repository;
-use squeeze_repo::context::context;
 use squeeze_ruleset::RuleSet;
 
-use crate::issues::{BUDGET, Issue, NAME, Tree, Trees, read};
-use crate::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
+use crate::issues::{BUDGET, Issue, METRICS, NAME, Tree, Trees, read};
+use crate::progress;
+use crate::results::{CaseResult, SUBJECT, SuiteResult};
 use crate::systems::Windows;
 use crate::upstream::is_unseen;
-
-const FILE: Metric =
-    Metric { name: "changed file shown", budget: Some(BUDGET), role: Role::Quality };
-const LINES: Metric = Metric { name: "changed lines shown", ..FILE };
 
 /// Why the suite in `path` cannot be scored without being asked for, if a tree is missing.
 pub(super) fn lack(path: &Path) -> Result<Option<String>> {
@@ -38,10 +33,7 @@ pub(super) fn score(path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
     // Every download comes first, so that a failed one wastes no scoring.
     let groups = by_tree(&issues).into_iter().map(|(tree, issues)| Ok((trees.get(tree)?, issues)));
     let groups = groups.collect::<Result<Vec<_>>>()?;
-    let progress = ProgressBar::new(issues.len() as u64)
-        .with_style(ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?)
-        .with_message(NAME)
-        .with_finish(ProgressFinish::AndClear);
+    let progress = progress::bar(NAME, issues.len());
     let scored = groups.par_iter().with_max_len(1).map(|(root, issues)| {
         let (repository, windows) = (Repository::open(root, rules, None)?, Windows::of(root)?);
         let score = |issue: &&Issue| {
@@ -70,18 +62,14 @@ fn score_issue(
     for path in issue.gold.keys() {
         ensure!(root.join(path).is_file(), "{} has no file {path}", root.display());
     }
-    let mut case = CaseResult {
-        id: issue.id.clone(),
-        group: issue.repo.clone(),
-        is_held_out: is_unseen(NAME, &issue.repo),
-        ..CaseResult::default()
-    };
-    let excerpts = context(repository, rules, &issue.query, BUDGET)?.excerpts;
-    let shown: Vec<_> = excerpts.iter().map(|it| (it.path.as_str(), it.start..=it.end)).collect();
-    for (system, shown) in [(SUBJECT, shown), ("bm25", windows.best(&issue.query, BUDGET))] {
-        let (has_file, lines) = issue.score(&shown);
-        case.record(system, FILE, f64::from(has_file));
-        case.record(system, LINES, lines);
+    let mut case = CaseResult::new(&issue.id, &issue.repo, is_unseen(NAME, &issue.repo));
+    for (system, scores) in [
+        (SUBJECT, issue.score_context(repository, rules)?),
+        ("bm25", issue.score(&windows.best(&issue.query, BUDGET))),
+    ] {
+        for (metric, score) in METRICS.into_iter().zip(scores) {
+            case.record(system, metric, score);
+        }
     }
     Ok(case)
 }

@@ -1,13 +1,15 @@
 //! Scoring a suite of labelled outputs, in parallel.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Settings;
 use super::trial::Trial;
-use crate::corpus::{Case, QUESTIONS, Suite};
+use crate::corpus::{Case, FILES, QUESTIONS, Suite};
 use crate::excerpt::telling_lines;
+use crate::progress;
 use crate::results::{CaseResult, Excerpt, Role, SUBJECT, SuiteResult};
 use crate::systems::run_squeeze;
 
@@ -32,7 +34,7 @@ pub enum Task {
 impl Task {
     /// The task of a suite.
     pub fn of(suite: &Suite) -> Self {
-        if suite.name == "swe-files" {
+        if suite.name == FILES {
             Self::Files
         } else if QUESTIONS.contains(&suite.name.as_str()) {
             Self::Questions
@@ -51,10 +53,7 @@ pub fn score_cases(
     settings: Settings<'_>,
 ) -> Result<SuiteResult> {
     let task = Task::of(suite);
-    let progress = ProgressBar::new(suite.cases.len() as u64)
-        .with_style(ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?)
-        .with_message(suite.name.clone())
-        .with_finish(ProgressFinish::AndClear);
+    let progress = progress::bar(&suite.name, suite.cases.len());
     let score = |case: &Case| {
         let result = Trial::new(case, task, settings).run();
         progress.inc(1);
@@ -84,7 +83,7 @@ fn worst_cases(
     let scored = open.filter_map(|(case, it)| Some((case, it.value(SUBJECT, metric)?)));
     let mut flawed: Vec<(&Case, f64)> = scored.filter(|it| it.1 < 1.0).collect();
     flawed.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let mut groups = std::collections::BTreeSet::new();
+    let mut groups = BTreeSet::new();
     flawed.retain(|(case, _)| groups.insert(&case.group));
     let excerpt = |(case, value): (&Case, f64)| {
         let request = Trial::new(case, task, settings).request_for(metric.budget);

@@ -8,11 +8,11 @@ use serde::Deserialize;
 use squeeze_engine::templates::{Detail, mine};
 use squeeze_ruleset::RuleSet;
 
-use crate::corpus::read_records;
+use crate::corpus::{Ids, read_records};
 use crate::results::{CaseResult, Metric, Role, SUBJECT, SuiteResult};
 use crate::upstream::is_unseen;
 
-const NAME: &str = "loghub";
+pub(super) const NAME: &str = "loghub";
 const OF_MESSAGES: Metric = Metric::new("grouping accuracy", Role::Quality);
 const OF_LINES: Metric = Metric::new("grouping accuracy, with headers", Role::Quality);
 
@@ -28,11 +28,11 @@ struct Log {
 }
 
 pub(super) fn score(path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
+    let mut ids = Ids::default();
     let cases = read_records(path, |log: Log, _| {
+        ids.add(&log.id)?;
         ensure!(!log.events.is_empty(), "field `events`: it is empty");
-        let is_held_out = is_unseen(NAME, &log.id);
-        let mut case =
-            CaseResult { id: log.id.clone(), group: log.id, is_held_out, ..CaseResult::default() };
+        let mut case = CaseResult::new(&log.id, &log.id, is_unseen(NAME, &log.id));
         let messages = log.messages.join("\n") + "\n";
         for (metric, field, text) in
             [(OF_MESSAGES, "messages", &messages), (OF_LINES, "text", &log.text)]

@@ -5,6 +5,7 @@ mod coverage;
 mod issues;
 mod labelled;
 mod loghub;
+mod purpose;
 mod redaction;
 mod trial;
 
@@ -91,8 +92,8 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
             }
             let source = match name.as_str() {
                 ISSUES => Source::Issues(path.clone()),
-                "loghub" => Source::Loghub(path.clone()),
-                "conversations" => Source::Coverage(path.clone()),
+                loghub::NAME => Source::Loghub(path.clone()),
+                conversations::NAME => Source::Coverage(path.clone()),
                 _ => Source::Cases(name, path.clone()),
             };
             if sources.iter().any(|it| it.name() == source.name()) {
@@ -120,9 +121,9 @@ impl Source {
             Self::Redaction => redaction::NAME,
             Self::Cases(name, _) => name,
             Self::Issues(_) => ISSUES,
-            Self::Loghub(_) => "loghub",
+            Self::Loghub(_) => loghub::NAME,
             Self::Conversations(_) => conversations::NAME,
-            Self::Coverage(_) => "coverage",
+            Self::Coverage(_) => coverage::NAME,
         }
     }
 

@@ -8,7 +8,8 @@ use crate::attribution::attribute;
 use crate::corpus::Case;
 use crate::locations::exceptions_located;
 use crate::metrics::{
-    a_tenth_of, exceptions_kept, gold_keys, line_score, lines_shown, recall, tests_named,
+    AT_A_TENTH, a_tenth_of, exceptions_kept, gold_keys, line_score, lines_shown, recall,
+    tests_named,
 };
 use crate::results::{CaseResult, Metric, Role, SUBJECT};
 use crate::systems::{Baselines, Request, run_external, run_squeeze};
@@ -34,14 +35,13 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(case: &'a Case, task: Task, settings: Settings<'a>) -> Self {
-        let (id, group) = (case.id.clone(), case.group.clone());
         Self {
             case,
             task,
             settings,
             tokens_in: count_tokens(case.text.as_bytes()),
             baselines: Baselines::new(&case.text, case.query.as_deref().unwrap_or(FAILURE_QUERY)),
-            result: CaseResult { id, group, ..CaseResult::default() },
+            result: CaseResult::new(&case.id, &case.group, false),
         }
     }
 
@@ -117,9 +117,8 @@ impl<'a> Trial<'a> {
     }
 
     fn within_a_tenth(&mut self) -> Result<()> {
-        let metric = Metric::new("recall at a tenth", Role::Quality);
         for (system, output) in self.outputs(self.request_for(None))? {
-            self.result.record(system, metric, lines_shown(self.case, &output));
+            self.result.record(system, AT_A_TENTH, lines_shown(self.case, &output));
         }
         Ok(())
     }

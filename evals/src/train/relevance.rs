@@ -8,15 +8,15 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use squeeze_engine::count_tokens;
 use squeeze_engine::search::{Query, Terms};
-use squeeze_repo::context::{context, file_features, source};
+use squeeze_repo::context::{file_features, source};
 use squeeze_repo::{Repository, Role};
 use squeeze_ruleset::RuleSet;
 
 use super::Validation;
 use super::linear::{Choice, fit};
 use crate::corpus::{Case, Suite};
-use crate::issues::{self, BUDGET, Issue, Trees};
-use crate::metrics::{a_tenth_of, key, lines_shown};
+use crate::issues::{self, Issue, Trees};
+use crate::metrics::{AT_A_TENTH, a_tenth_of, key, lines_shown};
 use crate::systems::{Request, run_squeeze};
 
 /// Few repositories have most of the issues, so more folds would be nearly empty.
@@ -95,21 +95,20 @@ impl<'a> Relevance<'a> {
                     .push((id.to_owned(), score));
             };
             let scores = self.each(&is_scored, |repository, issue| {
-                let excerpts = context(repository, &rules, &issue.query, BUDGET)?.excerpts;
-                let shown = excerpts.iter().map(|it| (it.path.as_str(), it.start..=it.end));
-                Ok((issue.id.clone(), issue.score(&shown.collect::<Vec<_>>())))
+                Ok((issue.id.clone(), issue.score_context(repository, &rules)?))
             })?;
-            for (id, (has_file, lines)) in scores {
-                record(issues::NAME, "changed file shown", &id, f64::from(has_file));
-                record(issues::NAME, "changed lines shown", &id, lines);
+            for (id, scores) in scores {
+                for (metric, score) in issues::METRICS.into_iter().zip(scores) {
+                    record(issues::NAME, metric.name, &id, score);
+                }
             }
             for suite in suites {
                 let cases = suite.cases.par_iter().filter(|it| is_scored(&it.group));
                 let scores = cases.map(|case| Ok((case, recall_at_a_tenth(&rules, case)?)));
                 for (case, score) in scores.collect::<Result<Vec<_>>>()? {
-                    score
-                        .into_iter()
-                        .for_each(|it| record(&suite.name, "recall at a tenth", &case.id, it));
+                    if let Some(score) = score {
+                        record(&suite.name, AT_A_TENTH.name, &case.id, score);
+                    }
                 }
             }
         }
@@ -168,9 +167,10 @@ impl<'a> Relevance<'a> {
 fn write_group(file: &mut String, group: &str, choices: Vec<&Choice>) -> Result<()> {
     ensure!(!choices.is_empty(), "no issue has changed {group} that the ranking sees");
     writeln!(file, "\n[weights.{group}]")?;
-    Ok(fit(&choices)
-        .iter()
-        .try_for_each(|(name, weight)| writeln!(file, "{name:?} = {weight:.2}"))?)
+    for (name, weight) in fit(&choices) {
+        writeln!(file, "{name:?} = {weight:.2}")?;
+    }
+    Ok(())
 }
 
 fn recall_at_a_tenth(rules: &RuleSet, case: &Case) -> Result<Option<f64>> {

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use squeeze_engine::{Budget, Engine, MemoryStore, Options};
+use squeeze_engine::Budget;
 use squeeze_ruleset::RuleSet;
 
 use super::Training;
 use crate::corpus::{Case, Suite, fold_of};
 use crate::metrics::{exceptions_kept, line_score, recall, tests_named};
+use crate::suites::FAILURE_QUERY;
+use crate::systems::{Request, run_squeeze};
 
 const FOLDS: usize = 5;
-const QUERY: &str = "why did the build fail";
 
 /// Per suite and metric: each case's id and score.
 pub type Validation = BTreeMap<(String, &'static str), Vec<(String, f64)>>;
@@ -40,14 +41,7 @@ pub fn cross_validate(
 }
 
 fn score(rules: &RuleSet, case: &Case) -> Result<Vec<(&'static str, Option<f64>)>> {
-    let store = MemoryStore::new(usize::MAX);
-    let shrink = |budget, query: Option<&str>| -> Result<String> {
-        let (command, query) = (case.command.clone(), query.map(str::to_owned));
-        let options = Options { command, budget, query, ..Options::default() };
-        let mut output = Vec::new();
-        Engine::new(rules, &store).apply(case.text.as_bytes(), &mut output, &options)?;
-        Ok(String::from_utf8_lossy(&output).into_owned())
-    };
+    let shrink = |budget, query| run_squeeze(rules, case, Request { budget, query });
     let small = shrink(Budget::Tokens(1000), None)?;
     if case.gold.is_empty() {
         return Ok(vec![
@@ -56,7 +50,7 @@ fn score(rules: &RuleSet, case: &Case) -> Result<Vec<(&'static str, Option<f64>)
         ]);
     }
     let at_1000 = recall(case, &small);
-    let answer = shrink(Budget::ByKind, Some(case.query.as_deref().unwrap_or(QUERY)))?;
+    let answer = shrink(Budget::ByKind, Some(case.query.as_deref().unwrap_or(FAILURE_QUERY)))?;
     Ok(vec![
         ("recall at 1,000", at_1000),
         ("recall at 2,000", recall(case, &shrink(Budget::Tokens(2000), None)?)),

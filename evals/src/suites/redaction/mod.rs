@@ -48,8 +48,8 @@ impl<'a> Sample<'a> {
         let Self { shape, before, secret, after } = self;
         let text = format!("{before}{secret}{after}");
         let masked = mask(rules, &text);
-        let (id, group) = (format!("{number} {}", shape.escape_debug()), (*shape).to_owned());
-        let mut result = CaseResult { id, group, ..CaseResult::default() };
+        let mut result =
+            CaseResult::new(&format!("{number} {}", shape.escape_debug()), shape, false);
         let mut record = |name, value: Option<bool>| {
             result.record(SUBJECT, Metric::new(name, Role::Quality), value.map(f64::from));
         };

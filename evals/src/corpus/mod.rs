@@ -1,16 +1,22 @@
 //! Labelled cases, read from JSON Lines.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
-use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+mod groups;
+mod records;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use squeeze_engine::decode;
+
+pub(crate) use groups::fold_of;
+pub use groups::is_held_out;
+use groups::is_untuned;
+pub(crate) use records::{Ids, each_record};
+pub use records::{files_in, read_records};
+
+/// The name of the suite of source files.
+pub const FILES: &str = "swe-files";
 
 /// The names of the suites of questions: those that were tuned on, and the others.
 pub const QUESTIONS: [&str; 2] = ["questions", "questions-untuned"];
@@ -45,27 +51,6 @@ pub struct Suite {
     pub cases: Vec<Case>,
 }
 
-/// A number that depends on the group's name alone, from which its part and its fold follow.
-fn lot(group: &str) -> usize {
-    let hash = blake3::hash(group.as_bytes());
-    usize::from(u16::from_le_bytes([hash.as_bytes()[0], hash.as_bytes()[1]]))
-}
-
-/// Whether a group is in the fifth that neither the weights nor the rules have seen.
-pub fn is_held_out(group: &str) -> bool {
-    lot(group).is_multiple_of(5)
-}
-
-/// Whether the questions about an output are in the third that nothing was tuned on.
-pub fn is_untuned(capture: &str) -> bool {
-    lot(capture).is_multiple_of(3)
-}
-
-/// Which of `folds` folds a group belongs to.
-pub fn fold_of(group: &str, folds: usize) -> usize {
-    lot(group) / 5 % folds
-}
-
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a range of lines, as [first, last] or {start_line, end_line}")]
 enum Span {
@@ -89,76 +74,17 @@ struct Record {
     failed_tests: Option<Vec<String>>,
 }
 
-/// The name and path of each JSON Lines file in `folder`, in order of name.
-pub fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let mut files = Vec::new();
-    for entry in
-        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?
-    {
-        let path = entry?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        if let Some(name) = name.trim_end_matches(".zst").strip_suffix(".jsonl") {
-            files.push((name.to_owned(), path));
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-/// Reads each line of a `.jsonl` or `.jsonl.zst` file, and passes it with its number to `convert`.
-/// An error names the file, the line and the field.
-pub fn read_records<R: DeserializeOwned, T>(
-    path: &Path,
-    convert: impl Fn(R, usize) -> Result<T>,
-) -> Result<Vec<T>> {
-    let converted = each_record(path)?.map(|line| {
-        let (number, record) = line?;
-        let converted = record.and_then(|it| convert(it, number));
-        converted.with_context(|| format!("{}:{number}", path.display()))
-    });
-    converted.collect()
-}
-
-/// The number of each line that is not blank, and its record or what is wrong with it. An item is
-/// an error only if the file cannot be read on.
-pub(crate) fn each_record<R: DeserializeOwned>(
-    path: &Path,
-) -> Result<impl Iterator<Item = Result<(usize, Result<R>)>>> {
-    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let bytes: Box<dyn Read> = match path.extension().is_some_and(|it| it == "zst") {
-        true => Box::new(zstd::Decoder::new(file)?),
-        false => Box::new(file),
-    };
-    let lines = (1..).zip(BufReader::new(decode(bytes)).split(b'\n'));
-    let records = lines.map(move |(number, line)| {
-        let line = line.with_context(|| format!("{}:{number}", path.display()))?;
-        Ok(match str::from_utf8(&line).map(|it| it.trim_start_matches('\u{feff}').trim()) {
-            Ok("") => None,
-            line => Some((number, line.context("not UTF-8").and_then(parse))),
-        })
-    });
-    Ok(records.filter_map(Result::transpose))
-}
-
-fn parse<R: DeserializeOwned>(line: &str) -> Result<R> {
-    let value: serde_json::Value = serde_json::from_str(line).context("not JSON")?;
-    serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {
-        Some(_) => anyhow!("field `{}`: {}", error.path(), error.inner()),
-        None => anyhow!(error.into_inner()),
-    })
-}
-
 impl Suite {
     /// Reads a file of cases.
     pub fn read(name: &str, path: &Path) -> Result<Self> {
-        let ids = RefCell::new(BTreeSet::new());
+        let mut ids = Ids::default();
         let cases = read_records(path, |record: Record, number| {
             if record.gold.is_none() && record.failed_tests.is_none() {
                 bail!("missing field `gold`");
             }
             let lines = record.text.split('\n').count();
             let id = record.id.unwrap_or_else(|| format!("{name}:{number}"));
-            ensure!(ids.borrow_mut().insert(id.clone()), "field `id`: `{id}` is used twice");
+            ids.add(&id)?;
             Ok(Case {
                 group: record.group.unwrap_or_else(|| id.clone()),
                 id,
