@@ -1,8 +1,13 @@
 //! Keeping the result of `squeeze run` within what the calling agent will pass to its model.
 
 use std::io::{self, Write};
+use std::process::ExitStatus;
 
-use squeeze_stats::Agent;
+use anyhow::Result;
+use squeeze_engine::{Budget, DEFAULT_BUDGET, Fidelity, Kind, MIN_BUDGET, Store, count_tokens};
+use squeeze_stats::{Agent, Meter};
+
+use crate::shrinker::{Shrinker, Shrunk};
 
 /// A longer result, which is of a kind that has no default budget, streams.
 const MAX_HELD: usize = 64 << 20;
@@ -25,8 +30,52 @@ impl Cap {
     }
 }
 
+/// Shrinks `text` again until it fits in `room`, unless the user chose how much may go.
+pub fn refit(
+    shrinker: &Shrinker,
+    text: &mut Vec<u8>,
+    shrunk: &mut Shrunk,
+    status: ExitStatus,
+    room: usize,
+) -> Result<()> {
+    let Shrinker { store, options, .. } = shrinker;
+    if options.budget != Budget::ByKind || options.fidelity == Fidelity::Lossless {
+        return Ok(());
+    }
+    let picker = shrinker.picker();
+    let engine = shrinker.engine(picker.as_ref());
+    let (mut tokens, mut options) = (DEFAULT_BUDGET, options.clone());
+    while length(text) > room && tokens > MIN_BUDGET {
+        // A tenth less than fits, since the lines that stay may be the longer ones.
+        let fitting = count_tokens(&text[..room]);
+        tokens = (fitting.min(tokens) * 9 / 10).max(MIN_BUDGET);
+        options.log_budget = Some(tokens);
+        // The agent saves a long success to a file, so what has no default budget may stay whole.
+        // Of a failure it drops the middle for good, whatever the kind.
+        if !status.success() {
+            (options.budget, options.exit_code) = (Budget::Tokens(tokens), status.code());
+            // Prose keeps its start, but a failure in sentences is a log, which keeps its errors.
+            options.kind =
+                options.kind.or((shrunk.report.kind == Kind::Prose).then_some(Kind::Log));
+        }
+        // With no stored original, nothing was left out of the text.
+        let original = match &shrunk.report.id {
+            Some(id) => store.open(id)?,
+            None => Some(Box::new(&text[..]) as _),
+        };
+        let (Some(original), mut shorter) = (original, Vec::new()) else { break };
+        let mut sent = Meter::default();
+        let report = engine.apply(original, &mut sent.on(&mut shorter), &options)?;
+        if report.id.is_none() {
+            break;
+        }
+        (*text, shrunk.report, shrunk.sent) = (shorter, report, sent);
+    }
+    Ok(())
+}
+
 /// The length of `text` as an agent written in JavaScript counts it.
-pub fn length(text: &[u8]) -> usize {
+fn length(text: &[u8]) -> usize {
     String::from_utf8_lossy(text).encode_utf16().count()
 }
 

@@ -23,11 +23,13 @@ pub struct Child {
 
 impl Child {
     /// Starts exactly this program, with this process's environment, folder and standard input.
-    pub fn spawn(program: &OsString, arguments: &[OsString]) -> io::Result<Self> {
+    pub fn spawn(program: &OsStr, arguments: &[OsString]) -> io::Result<Self> {
         #[cfg(unix)]
         let signals = unix::catch_signals()?;
         let (pipe, writer) = io::pipe()?;
-        let mut command = process::Command::new(program);
+        // Windows itself tries only `.exe`, and would not find `npm`, which is a `.cmd` file.
+        let found = cfg!(windows).then(|| which::which(program).ok()).flatten();
+        let mut command = process::Command::new(found.unwrap_or_else(|| program.into()));
         let process = command.args(arguments).stdout(writer.try_clone()?).stderr(writer).spawn()?;
         Ok(Self {
             process,
@@ -103,6 +105,7 @@ pub fn exit_unstarted(program: &OsStr, error: &io::Error) -> ! {
 pub fn exit_as(status: ExitStatus) -> ! {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        unix::forgo_core_dump();
         let _ = signal_hook::low_level::emulate_default_handler(signal);
         process::exit(128 + signal);
     }
@@ -115,7 +118,9 @@ mod unix {
     use std::process::{Child, Command, ExitStatus};
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+    use rustix::process::{
+        Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions, kill_process, setrlimit, waitid,
+    };
     use signal_hook::consts::{
         SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGUSR1, SIGUSR2,
     };
@@ -127,8 +132,23 @@ mod unix {
 
     pub type Signals = SignalsInfo<WithRawSiginfo>;
 
+    /// Leaves alone what the caller ignores, as `nohup` does, so that the child ignores it too.
     pub fn catch_signals() -> io::Result<Signals> {
-        Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])
+        let ignored = ignored_signals().unwrap_or(0);
+        let passed = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+        Signals::new(passed.into_iter().filter(|it| ignored & (1 << (it - 1)) == 0))
+    }
+
+    /// A bit for each signal, from 1 up. Only Linux tells without unsafe code.
+    fn ignored_signals() -> Option<u128> {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        let mask = status.lines().find_map(|it| it.strip_prefix("SigIgn:"))?;
+        u128::from_str_radix(mask.trim(), 16).ok()
+    }
+
+    /// A dump of this process would replace the child's.
+    pub fn forgo_core_dump() {
+        let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     }
 
     /// Sends the child each signal but those from the keyboard, which it has had too.

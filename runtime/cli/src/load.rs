@@ -4,10 +4,8 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use squeeze_encoder::Encoder;
-use squeeze_engine::Options;
 use squeeze_ruleset::RuleSet;
-use squeeze_settings::{Config, EncoderName, Origin, Settings, Stack};
+use squeeze_settings::{Config, Stack, home};
 
 use crate::say;
 
@@ -25,9 +23,7 @@ impl RuleOptions {
         let mut config = Config::read(env::current_dir().ok().as_deref())?;
         let folders = Some(self.folders.clone()).filter(|it| !it.is_empty());
         config.settings.rules.set_by_flag("--rules", folders);
-        if let Some(notice) = config.notice() {
-            say(format_args!("squeeze: {notice}"));
-        }
+        tell_of_ignored(&config);
         Ok(config)
     }
 
@@ -40,19 +36,14 @@ impl RuleOptions {
     }
 }
 
-/// The user's encoder, if a call with `options` has a use for it.
-///
-/// One that a flag names is loaded even with no query, which fetches and checks it.
-pub fn encoder(settings: &Settings, options: &Options) -> Result<Option<Encoder>> {
-    let (name, origin) = (&settings.encoder.value, &settings.encoder.origin);
-    let has_query = options.query.as_ref().is_some_and(|it| !it.trim().is_empty());
-    if *name == EncoderName::None || !(has_query || matches!(origin, Origin::Flag(_))) {
-        return Ok(None);
+/// Says so if a project's files are ignored.
+pub fn tell_of_ignored(config: &Config) {
+    if let Some(notice) = config.notice() {
+        say(format_args!("squeeze: {notice}"));
     }
-    if options.no_redact {
-        say("squeeze: the encoder is not asked while secrets are not masked");
-        return Ok(None);
-    }
-    Encoder::open(name, |news| say(format_args!("squeeze: {news}")))
-        .with_context(|| origin.to_string())
+}
+
+/// The folder of what squeeze writes, for a command that cannot do without it.
+pub fn state_folder() -> Result<PathBuf> {
+    home::state().context("there is no home folder; set SQUEEZE_HOME")
 }

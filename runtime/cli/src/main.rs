@@ -6,13 +6,16 @@ mod child;
 mod commands;
 mod doctor;
 mod draft;
+mod expansions;
 mod hook;
 mod input;
 mod load;
 mod mcp;
+mod options;
 mod preview;
 mod root;
 mod setup;
+mod shrinker;
 mod tables;
 mod transcripts;
 mod wrap;
@@ -21,7 +24,6 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use squeeze_settings::home;
 
 /// Shrinks tool output for coding agents: keeps what the next step needs, marks what it leaves
 /// out, and gives it back on request.
@@ -52,7 +54,12 @@ fn main() -> ExitCode {
     // Standard output is not locked, since the MCP server writes to it from another thread.
     let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout());
     let result = Arguments::parse().command.run(&mut out);
-    let error = match result.and_then(|passed| Ok(out.flush().map(|()| passed)?)) {
+    let flushed = result.and_then(|verdict| match out.flush() {
+        // A check has failed even if nobody reads why.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(verdict),
+    });
+    let error = match flushed {
         Ok(commands::Verdict::Passed) => return ExitCode::SUCCESS,
         Ok(commands::Verdict::Failed) => return ExitCode::from(FAILED),
         Err(error) => error,

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use squeeze_engine::private;
 use squeeze_repo::{Repository, Tree, is_checkout};
 use squeeze_ruleset::RuleSet;
-use squeeze_settings::Project;
+use squeeze_settings::{Project, home};
 
-use crate::{home, printable, say};
+use crate::load::tell_of_ignored;
+use crate::{printable, say};
 
 // The `--root` option.
 #[derive(clap::Args, Default)]
@@ -34,9 +35,7 @@ impl Root {
     /// The rules in force there. Says so if the project's files are ignored.
     pub fn rules(&self) -> Result<RuleSet> {
         let (config, rules) = squeeze_settings::load(Some(&self.folder()?))?;
-        if let Some(notice) = config.notice() {
-            say(format_args!("squeeze: {notice}"));
-        }
+        tell_of_ignored(&config);
         Ok(rules)
     }
 

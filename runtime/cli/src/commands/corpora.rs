@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use squeeze_evals::import::Import;
 use squeeze_evals::upstream::{Corpus, corpora, corpus};
+use squeeze_settings::home;
 
 use super::Verdict;
-use crate::{home, say};
+use crate::say;
 
 #[derive(clap::Subcommand)]
 #[command(after_help = "Examples:

@@ -11,10 +11,11 @@ use squeeze_evals::regression::compare;
 use squeeze_evals::report;
 use squeeze_evals::saved::Saved;
 use squeeze_evals::suites::{RuleLoader, Settings, select};
+use squeeze_settings::home;
 
 use super::Verdict;
 use crate::load::RuleOptions;
-use crate::{home, say};
+use crate::say;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use squeeze_engine::{Id, Selection, expand, select};
-use squeeze_settings::Config;
-use squeeze_stats::{Agent, Event, Journal, Meter, Size, Source};
+use squeeze_engine::{Selection, expand, select};
+use squeeze_settings::home;
+use squeeze_stats::{Meter, Source};
 
-use crate::home;
+use crate::expansions::record;
 use crate::root::{self, Root};
 
 #[derive(clap::Args)]
@@ -64,14 +64,4 @@ fn read(path: &Path) -> Result<String> {
     let is_local = !tree.root().join(path).exists() && path.exists();
     let path = if is_local { &std::path::absolute(path)? } else { path };
     tree.read(path, &root.rules()?)
-}
-
-/// Broken settings do not stop an expansion. They may have turned statistics off, so they stop this.
-pub fn record(source: Source, id: Id, size: Size) {
-    if size.tokens > 0
-        && let Ok(config) = Config::read(None)
-    {
-        let event = Event::expansion(source, id, size);
-        Journal::new(&config.settings).record(&[event.capped(Agent::of_environment(), false)]);
-    }
 }

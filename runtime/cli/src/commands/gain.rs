@@ -5,9 +5,10 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use squeeze_proxy::relay::{base_url, page_key};
-use squeeze_settings::{Config, Settings, home};
+use squeeze_settings::{Config, Settings};
 use squeeze_stats::{Gain, Journal};
 
+use crate::load::state_folder;
 use crate::{say, tables};
 
 #[derive(clap::Args)]
@@ -93,7 +94,6 @@ impl ShowGain {
 }
 
 fn print_url(settings: &Settings, out: &mut dyn Write) -> Result<()> {
-    let state = home::state().context("there is no home folder; set SQUEEZE_HOME")?;
-    let key = page_key(&state).context("cannot read the proxy's token")?;
+    let key = page_key(&state_folder()?).context("cannot read the proxy's token")?;
     Ok(writeln!(out, "{}/squeeze/?key={key}", base_url(settings.port.value.0, None, None))?)
 }

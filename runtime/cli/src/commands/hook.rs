@@ -37,8 +37,7 @@ impl Hook {
             say(format_args!("squeeze: there is no hook for `{given}`, only for {names}"));
             return Ok(Verdict::Failed);
         };
-        let event = self.event.open()?;
-        let answer = catch_unwind(AssertUnwindSafe(|| hook::answer(client, event)));
+        let answer = catch_unwind(AssertUnwindSafe(|| hook::answer(client, self.event.open()?)));
         let answer = answer.unwrap_or_else(|_| Err(anyhow!("the hook failed")));
         let answer = answer.unwrap_or_else(|error| {
             say(format_args!("squeeze: the call is left alone: {error:#}"));

@@ -7,7 +7,7 @@ mod corpora;
 mod discover;
 mod doctor;
 mod eval;
-pub mod expand;
+mod expand;
 mod gain;
 mod graph;
 mod hook;

@@ -2,15 +2,13 @@
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitStatus;
 
 use anyhow::Result;
-use squeeze_engine::{Budget, DEFAULT_BUDGET, Fidelity, Kind, MIN_BUDGET, Store, count_tokens};
-use squeeze_stats::{Meter, Source};
+use squeeze_stats::Source;
 
-use super::apply::{Shrinker, Shrinking, Shrunk};
-use crate::cap::{Cap, Held, length};
+use crate::cap::{Cap, Held, refit};
 use crate::child::{Child, exit_as, exit_unstarted};
+use crate::options::Shrinking;
 use crate::preview::Previewed;
 use crate::{is_closed_pipe, say};
 
@@ -63,48 +61,4 @@ fn reported<T>(result: Result<T>) -> Option<T> {
         say(format_args!("squeeze: {error:#}"));
     }
     result.ok()
-}
-
-/// Shrinks `text` again until it fits in `room`, unless the user chose how much may go.
-fn refit(
-    shrinker: &Shrinker,
-    text: &mut Vec<u8>,
-    shrunk: &mut Shrunk,
-    status: ExitStatus,
-    room: usize,
-) -> Result<()> {
-    let Shrinker { store, model, options, .. } = shrinker;
-    if options.budget != Budget::ByKind || options.fidelity == Fidelity::Lossless {
-        return Ok(());
-    }
-    let (engine, picker) = (shrinker.engine(), model.as_ref().map(|it| it.picker(None)));
-    let engine = engine.with_picker(picker.as_ref().map(|it| it as _));
-    let (mut tokens, mut options) = (DEFAULT_BUDGET, options.clone());
-    while length(text) > room && tokens > MIN_BUDGET {
-        // A tenth less than fits, since the lines that stay may be the longer ones.
-        let fitting = count_tokens(&text[..room]);
-        tokens = (fitting.min(tokens) * 9 / 10).max(MIN_BUDGET);
-        options.log_budget = Some(tokens);
-        // The agent saves a long success to a file, so what has no default budget may stay whole.
-        // Of a failure it drops the middle for good, whatever the kind.
-        if !status.success() {
-            (options.budget, options.exit_code) = (Budget::Tokens(tokens), status.code());
-            // Prose keeps its start, but a failure in sentences is a log, which keeps its errors.
-            options.kind =
-                options.kind.or((shrunk.report.kind == Kind::Prose).then_some(Kind::Log));
-        }
-        // With no stored original, nothing was left out of the text.
-        let original = match &shrunk.report.id {
-            Some(id) => store.open(id)?,
-            None => Some(Box::new(&text[..]) as _),
-        };
-        let (Some(original), mut shorter) = (original, Vec::new()) else { break };
-        let mut sent = Meter::default();
-        let report = engine.apply(original, &mut sent.on(&mut shorter), &options)?;
-        if report.id.is_none() {
-            break;
-        }
-        (*text, shrunk.report, shrunk.sent) = (shorter, report, sent);
-    }
-    Ok(())
 }

@@ -11,8 +11,7 @@ use squeeze_evals::train::{Relevance, Training, Validation, cross_validate};
 use squeeze_evals::upstream::is_unseen;
 use squeeze_ruleset::{RuleSet, SourceFile};
 
-use crate::home;
-use crate::load::RuleOptions;
+use crate::load::{RuleOptions, state_folder};
 
 const NO_CASES: &str = "there is no case to fit on; `--all-groups` adds held-out ones";
 
@@ -79,8 +78,7 @@ impl Train {
         let mut issues = issues::read(issue_file)?;
         issues.retain(|issue| self.uses(issues::NAME, &issue.repo));
         ensure!(!issues.is_empty(), NO_CASES);
-        let state = home::state().context("there is no home folder; set SQUEEZE_HOME")?;
-        let rules = self.rules.load()?;
+        let (state, rules) = (state_folder()?, self.rules.load()?);
         let relevance = Relevance::new(&rules, issues, &Trees::of(issue_file), &state)?;
         let with_weights = |text| self.with_weights(text);
         match self.cross_validate {

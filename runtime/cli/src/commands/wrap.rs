@@ -10,6 +10,7 @@ use squeeze_settings::Config;
 
 use crate::agents::Context;
 use crate::child::{exit_as, exit_unstarted, run_in_foreground};
+use crate::load::tell_of_ignored;
 use crate::{printable, say, wrap};
 
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ impl Wrap {
             exit_unstarted(&name, &kind.into())
         });
         let folder = env::current_dir()?;
-        let notice = Config::read(Some(&folder))?.notice();
+        let project = Config::read(Some(&folder))?;
         let context = Context {
             folder: Some(folder),
             program: Some(program.clone()),
@@ -45,7 +46,7 @@ impl Wrap {
             ..Context::of_user()?
         };
         let launch = wrap::prepare(name.as_ref(), &context, &Config::read(None)?.settings)?;
-        notice.iter().for_each(say);
+        tell_of_ignored(&project);
         for notice in &launch.notices {
             say(format_args!("squeeze: {}", printable(notice)));
         }

@@ -1,7 +1,7 @@
 //! A made-up output, and what must become of it.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use squeeze_engine::{Engine, Id, Options, marked_ids};
+use squeeze_engine::{Engine, Fidelity, Id, Options, marked_ids};
 use squeeze_settings::{Settings, Stack};
 
 use super::{Exam, Finding, Status};
@@ -72,6 +72,7 @@ impl Exam {
         let is_masked = !sent.contains(&secret());
         let is_shrunk = !sent.contains(NOISE) && marked_ids(sent).next().is_some();
         let is_spared = settings.disabled.value
+            || settings.fidelity.value == Fidelity::Lossless
             || settings.skips_tool(tool)
             || settings.min_size.value.0 > self.canary.plain.len();
         ensure!(is_masked || !settings.redact.value, "{route} did not mask the canary's secret");

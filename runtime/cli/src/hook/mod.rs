@@ -20,6 +20,7 @@ use squeeze_settings::{Config, Settings, Stack, home};
 
 pub use register::{Entry, PLUGIN_FILE, plugin, plugin_program};
 
+use crate::load::tell_of_ignored;
 use crate::say;
 use event::{Event, Moment};
 
@@ -92,8 +93,6 @@ fn load(folder: Option<&Path>) -> Result<(Settings, RuleSet)> {
     });
     let (config, rules) =
         loaded.or_else(|_| Stack::built_in().finish().map(|it| (Config::default(), it)))?;
-    if let Some(notice) = config.notice() {
-        say(format_args!("squeeze: {notice}"));
-    }
+    tell_of_ignored(&config);
     Ok((config.settings, rules))
 }

@@ -7,10 +7,11 @@ use squeeze_engine::{
 };
 use squeeze_model::Model;
 use squeeze_proxy::tools::{Action, has_own_marker};
+use squeeze_settings::home;
 use squeeze_stats::{Agent, Event as Saving, Journal, Size, Source};
 
 use super::{Call, Client, shape};
-use crate::{home, say};
+use crate::say;
 
 /// How often the budget is lowered for a result that is still over the agent's cap.
 const MAX_REFITS: usize = 4;

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use rmcp::model::JsonObject;
 use serde::Deserialize;
-use squeeze_engine::{Budget, DEFAULT_BUDGET, Engine, Id, Options, Route, Selection, expand};
-use squeeze_model::Model;
+use squeeze_engine::{Budget, DEFAULT_BUDGET, Id, Options, Route, Selection, expand};
 use squeeze_stats::{Size, Source};
 
 use super::{Server, Tool, arguments};
-use crate::commands::expand::record;
-use crate::{home, load, root};
+use crate::expansions::record;
+use crate::root;
+use crate::shrinker::Shrinker;
 
 pub(super) const TOOL: Tool = Tool {
     name: "compact",
@@ -40,12 +40,11 @@ fn call(server: &Server, given: JsonObject) -> Result<String> {
     let Arguments { text, path, id, query, budget } = arguments(given)?;
     let (config, rules) = squeeze_settings::load(Some(&server.root))?;
     let (settings, mut input) = (config.settings, Vec::new());
-    let store = settings.store();
     let id: Option<Id> = id.map(|it| it.parse()).transpose()?;
     match (text, &path, &id) {
         (Some(text), None, None) => input = text.into_bytes(),
         (None, Some(path), None) => input = root::tree(&server.root)?.read(path, &rules)?.into(),
-        (None, None, Some(id)) => expand(&store, id, &Selection::default(), &mut input)?,
+        (None, None, Some(id)) => expand(&settings.store(), id, &Selection::default(), &mut input)?,
         _ => bail!("give either text, path or id"),
     }
     let route = Route::Tool(super::expand::TOOL.name.to_owned());
@@ -53,16 +52,10 @@ fn call(server: &Server, given: JsonObject) -> Result<String> {
     options.budget = budget.map_or(options.budget, Budget::Tokens);
     // Source has no default budget, and a whole file may be more than a client takes.
     if path.is_some() && options.query.is_none() && options.budget == Budget::ByKind {
-        options.budget = Budget::Tokens(options.log_budget.unwrap_or(DEFAULT_BUDGET));
+        options.budget = Budget::Tokens(DEFAULT_BUDGET);
     }
-
-    let model = Model::new(&settings, home::state().as_deref())?;
-    let encoder = load::encoder(&settings, &options)?;
-    let engine = Engine::new(&rules, &store).with_reranker(encoder.as_ref().map(|it| it as _));
-    let picker = model.as_ref().map(|it| it.picker(None));
-    let engine = engine.with_picker(picker.as_ref().map(|it| it as _));
     let mut shrunk = Vec::new();
-    engine.apply(input.as_slice(), &mut shrunk, &options)?;
+    Shrinker::new(&settings, rules, options)?.shrink(input.as_slice(), &mut shrunk)?;
     // Text that the model has sent is already paid for, so only an original's part is counted.
     if let Some(id) = id {
         record(Source::Mcp, id, Size::of(&shrunk));

@@ -7,12 +7,13 @@ use anyhow::{Error, Result, bail};
 use rmcp::model::JsonObject;
 use serde::Deserialize;
 use squeeze_engine::Selection;
+use squeeze_settings::home;
 use squeeze_stats::{Size, Source};
 
 use super::page::Original;
 use super::{Server, Tool, arguments};
-use crate::commands::expand::record;
-use crate::{home, root};
+use crate::expansions::record;
+use crate::root;
 
 pub(super) const TOOL: Tool = Tool {
     name: "expand",

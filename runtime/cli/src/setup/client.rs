@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::edit::{Entry, lookup};
 use super::{config_folder, file, folder_in};
+use crate::agents::claude::ALLOW_EXPAND;
 use crate::agents::{Agent, Context};
 use crate::hook;
 
@@ -113,9 +114,7 @@ impl Client {
     pub(super) fn allow_rule(self, context: &Context) -> Option<(PathBuf, Entry)> {
         let settings = self.settings_file(context);
         match self {
-            Self::Claude => {
-                Some((settings, Entry::item(&["permissions", "allow"], "Bash(squeeze expand:*)")))
-            }
+            Self::Claude => Some((settings, Entry::item(&["permissions", "allow"], ALLOW_EXPAND))),
             Self::Gemini => {
                 let policy = Entry::block("expand", GEMINI_POLICY);
                 Some((self.folder(context).join("policies/squeeze.toml"), policy))

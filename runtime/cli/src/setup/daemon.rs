@@ -15,9 +15,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use squeeze_engine::private;
 use squeeze_proxy::relay::token_file;
-use squeeze_settings::home;
 
 use super::service::Service;
+use crate::load::state_folder;
 
 /// How long a proxy may take to answer, to start, or to finish its responses and end.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -54,8 +54,7 @@ pub struct Daemon {
 impl Daemon {
     pub fn new(port: u16) -> Result<Self> {
         ensure!(port != 0, "a proxy in the background needs a fixed port, not 0");
-        let state = home::state().context("there is no home folder; set SQUEEZE_HOME")?;
-        Ok(Self { port, token: token_file(&state) })
+        Ok(Self { port, token: token_file(&state_folder()?) })
     }
 
     pub fn log_file(&self) -> PathBuf {

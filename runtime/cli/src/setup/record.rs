@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use squeeze_settings::home;
 
 use super::edit::{Container, Entry, Syntax, newline};
 use super::{Client, file};
+use crate::load::state_folder;
 
 const FORMAT: u32 = 1;
 
@@ -48,7 +48,7 @@ pub struct Placed {
 
 impl Record {
     pub fn path() -> Result<PathBuf> {
-        Ok(home::state().context("there is no home folder; set SQUEEZE_HOME")?.join("setup.json"))
+        Ok(state_folder()?.join("setup.json"))
     }
 
     pub fn read() -> Result<Self> {

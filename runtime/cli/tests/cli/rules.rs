@@ -83,6 +83,14 @@ fn test_reports_what_did_not_hold() {
 }
 
 #[test]
+fn a_failed_test_exits_with_one_though_nobody_reads_the_report() {
+    let sandbox = with_rule("bad.toml", &RULE.replace("[\"deployed\"]", "[\"absent\"]"));
+    let closed = std::io::pipe().unwrap().1;
+    let output = sandbox.command(&["rules", "test", "bad.toml"]).stdout(closed).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.len()), (Some(1), 0));
+}
+
+#[test]
 fn the_built_in_rules_pass_their_tests() {
     assert_has(&Sandbox::new().run(&["rules", "test"], "").text(), &[" passed, 0 failed"]);
 }

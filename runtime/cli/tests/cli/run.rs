@@ -3,7 +3,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use crate::sandbox::{MASKED_TOKEN, Run, Sandbox, assert_has, id_in, passes, token};
 
@@ -84,6 +84,29 @@ fn a_program_that_catches_a_signal_decides_its_own_end() {
     assert_eq!((output.status.code(), &*output.stdout), (Some(4), &b"caught\n"[..]));
 }
 
+/// The program runs `script`, under a squeeze that a shell starts after `prelude`.
+fn run_after(sandbox: &Sandbox, prelude: &str, script: &str) -> Output {
+    let line = format!("{prelude}; exec \"$0\" run -- sh -c \"$1\"");
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", &line, env!("CARGO_BIN_EXE_squeeze"), script]).current_dir(sandbox.path(""));
+    shell.env_clear().env("SQUEEZE_HOME", sandbox.path("home")).output().unwrap()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_that_the_caller_ignores_is_ignored_by_both() {
+    let output = run_after(&Sandbox::new(), "trap '' HUP", "kill -HUP $PPID $$; echo alive");
+    assert_eq!((output.status.code(), &*output.stdout), (Some(0), &b"alive\n"[..]));
+}
+
+#[test]
+fn a_crash_leaves_the_programs_core_file_alone() {
+    let (sandbox, script) = (Sandbox::new(), "ulimit -c 0; echo its own > core; kill -ABRT $$");
+    let output = run_after(&sandbox, "ulimit -c unlimited", script);
+    assert_eq!(output.status.signal(), Some(6));
+    assert!(std::fs::read(sandbox.path("core")).unwrap() == b"its own\n");
+}
+
 #[test]
 fn output_that_a_signal_cuts_short_is_shrunk_as_apply_would() {
     let sandbox = Sandbox::new();
@@ -109,19 +132,6 @@ fn previews_stop_at_a_small_total() {
     }
     assert!(squeeze.wait().unwrap().success());
     assert_eq!(previews, 12);
-}
-
-#[test]
-fn parallel_runs_give_ids_that_all_expand() {
-    let sandbox = &Sandbox::new();
-    std::thread::scope(|scope| {
-        for log in (0..32).map(|n| passes(100 + n / 2)) {
-            scope.spawn(move || {
-                let text = sandbox.run(&["run", "--", "sh", "-c", "echo \"$0\"", &log], "").text();
-                assert_eq!(sandbox.run(&["expand", id_in(&text)], "").text(), log + "\n");
-            });
-        }
-    });
 }
 
 #[test]

@@ -9,9 +9,9 @@ use bstr::ByteSlice;
 use squeeze_engine::{Decision, Engine, Masked, MemoryStore, decode};
 use squeeze_ruleset::{RuleId, RuleSet};
 
-use crate::commands::apply::AboutOutput;
 use crate::input::Input;
 use crate::load::RuleOptions;
+use crate::options::AboutOutput;
 use crate::printable;
 
 #[derive(clap::Args)]

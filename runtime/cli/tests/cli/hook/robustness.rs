@@ -35,6 +35,13 @@ fn an_unknown_agent_does_not_get_the_status_that_blocks() {
 }
 
 #[test]
+fn a_missing_event_file_does_not_get_the_status_that_blocks() {
+    let run = Sandbox::new().run(&["hook", "claude", "gone.json"], "");
+    assert_eq!((run.code, &run.stdout[..]), (Some(0), &b"{}\n"[..]));
+    assert_has(&run.stderr, &["cannot read gone.json"]);
+}
+
+#[test]
 fn half_an_emoji_and_a_byte_order_mark_do_not_stop_masking() {
     let event = CLAUDE.ran("env", &format!(r"{} \ud83d WHOLE HALF", token())).to_string();
     let event = event.replace("WHOLE", r"\ud83d\ude00").replace("HALF", r"\ud83d");

@@ -65,6 +65,14 @@ fn squeeze_is_found_after_the_shell_of_codex_resets_the_path() {
 }
 
 #[test]
+fn squeeze_says_in_its_own_name_that_a_project_is_ignored() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".squeeze.toml", "budget = 500\n");
+    let agent = Running::start(&sandbox, &mut wrap(&sandbox, &["opencode"]));
+    assert_has(&agent.notices(), &["squeeze: ignoring the rules and settings of"]);
+}
+
+#[test]
 fn a_missing_agent_is_named() {
     Sandbox::new().run(&["wrap", "--", "claude"], "").assert_fails(127, "cannot run claude");
 }
