@@ -7,7 +7,7 @@ use squeeze_ruleset::{Kind, Role, RuleId, RuleSet};
 use wildmatch::WildMatch;
 
 pub use name::unknown_program;
-use shell::Words;
+use shell::{Script, Words};
 
 /// How many wrappers and shells deep a command is followed.
 const MAX_WRAPPERS: usize = 8;
@@ -43,9 +43,10 @@ impl Selected {
     }
 
     fn add_script(&mut self, rules: &RuleSet, script: &str, depth: usize) {
-        let Some(pipelines) = shell::pipelines(script) else {
+        let Some(Script { pipelines, makes_input }) = shell::parse(script) else {
             return self.has_unknown = true;
         };
+        self.prints_more |= makes_input;
         for stages in pipelines {
             // A filter keeps the rules of what it reads; any other program writes its own output.
             let is_filter =
@@ -69,8 +70,11 @@ impl Selected {
     }
 
     fn add_command(&mut self, rules: &RuleSet, words: &[String], depth: usize) {
-        if words.is_empty() || depth > MAX_WRAPPERS {
+        if words.is_empty() {
             return;
+        }
+        if depth > MAX_WRAPPERS {
+            return self.has_unknown = true;
         }
         let value_flags = value_flags(rules, words);
         let mut matched: Vec<(usize, RuleId)> = Vec::new();

@@ -21,7 +21,7 @@ pub fn unknown_program(rules: &RuleSet, script: &str) -> Option<String> {
 }
 
 fn in_script(rules: &RuleSet, script: &str, depth: usize) -> Option<String> {
-    let commands = shell::pipelines(script)?.concat();
+    let commands = shell::parse(script)?.pipelines.concat();
     commands.iter().find_map(|words| in_command(rules, words, depth))
 }
 

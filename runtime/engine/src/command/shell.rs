@@ -2,7 +2,7 @@
 
 use brush_parser::ast::{
     Command, CommandPrefixOrSuffixItem, CompoundCommand, CompoundList, IoFileRedirectKind,
-    IoRedirect, SimpleCommand,
+    IoFileRedirectTarget, IoRedirect, SimpleCommand,
 };
 use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str, unquote_str};
 
@@ -16,8 +16,16 @@ const MAX_COMPOUNDS: usize = 64;
 /// The words of one command, unquoted, without assignments and redirections.
 pub(super) type Words = Vec<String>;
 
-/// The pipelines of `script` that print to the terminal, or `None` if it cannot be read.
-pub(super) fn pipelines(script: &str) -> Option<Vec<Vec<Words>>> {
+/// What a script prints to the terminal.
+#[derive(Default)]
+pub(super) struct Script {
+    pub pipelines: Vec<Vec<Words>>,
+    /// Whether one of their commands reads what the script makes, as in `cat <(env)`.
+    pub makes_input: bool,
+}
+
+/// `None` if `script` cannot be read.
+pub(super) fn parse(script: &str) -> Option<Script> {
     let substitutions = ["$(", "${", "$["].iter().flat_map(|opening| script.matches(opening));
     if script.len() > MAX_SCRIPT || substitutions.count() > MAX_COMPOUNDS {
         return None;
@@ -38,20 +46,23 @@ pub(super) fn pipelines(script: &str) -> Option<Vec<Vec<Words>>> {
             return None;
         }
     }
-    let mut found = Vec::new();
+    let mut found = Script::default();
     for list in &parse_tokens(&tokens, &options).ok()?.complete_commands {
         collect(list, &mut found);
     }
     Some(found)
 }
 
-fn collect(list: &CompoundList, found: &mut Vec<Vec<Words>>) {
+fn collect(list: &CompoundList, found: &mut Script) {
     for (_, pipeline) in list.0.iter().flat_map(|item| item.0.iter()) {
         let mut stages = Vec::new();
         for command in &pipeline.seq {
             match command {
                 Command::Simple(simple) if writes_to_file(simple) => stages.clear(),
-                Command::Simple(simple) => stages.push(words(simple)),
+                Command::Simple(simple) => {
+                    found.makes_input |= reads_made_input(simple);
+                    stages.push(words(simple));
+                }
                 Command::Compound(compound, _) => {
                     bodies(compound).into_iter().for_each(|body| collect(body, found));
                     // It holds its place, so that a filter after it is not taken for the source.
@@ -63,7 +74,7 @@ fn collect(list: &CompoundList, found: &mut Vec<Vec<Words>>) {
                 Command::ExtendedTest(..) => {}
             }
         }
-        found.push(stages);
+        found.pipelines.push(stages);
     }
 }
 
@@ -100,6 +111,23 @@ fn writes_to_file(command: &SimpleCommand) -> bool {
             target,
         )) => !["/dev/stdout", "/dev/stderr", "/dev/tty"].contains(&target.to_string().as_str()),
         _ => false,
+    })
+}
+
+/// Whether it is given a process substitution, a here-document or a here-string.
+fn reads_made_input(command: &SimpleCommand) -> bool {
+    use CommandPrefixOrSuffixItem as Item;
+    let before = command.prefix.iter().flat_map(|prefix| &prefix.0);
+    before.chain(arguments(command)).any(|item| {
+        matches!(
+            item,
+            Item::ProcessSubstitution(..)
+                | Item::IoRedirect(
+                    IoRedirect::HereDocument(..)
+                        | IoRedirect::HereString(..)
+                        | IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(..))
+                )
+        )
     })
 }
 

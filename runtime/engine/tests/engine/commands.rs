@@ -1,6 +1,6 @@
 //! What a command line says about its output.
 
-use squeeze_engine::{Engine, Kind, MemoryStore, Options};
+use squeeze_engine::{Engine, Kind, MemoryStore, Options, only_reads_files};
 
 fn read(command: &str) -> (Kind, Vec<&'static str>) {
     let (rules, store) = (squeeze_rules::built_in(), MemoryStore::default());
@@ -50,6 +50,21 @@ fn a_read_anywhere_in_a_command_makes_it_a_read() {
         "if false; then true; elif cat a.py; then true; fi",
     ] {
         assert!(matches!(read(command).0, Kind::Code | Kind::Diff), "{command}");
+    }
+}
+
+#[test]
+fn what_a_script_makes_itself_is_no_file_read() {
+    let is_read = |command| only_reads_files(squeeze_rules::built_in(), command);
+    assert!(is_read("cat a.py") && is_read("cat '<<< a.py'"));
+    for command in [
+        "cat <(printenv)",
+        "cat < <(printenv)",
+        "cat <<< $TOKEN",
+        "cat <<EOF\n$TOKEN\nEOF\n",
+        "cat a.py; env env env env env env env env env printenv",
+    ] {
+        assert!(!is_read(command), "{command}");
     }
 }
 
