@@ -6,7 +6,7 @@ use squeeze_ruleset::{Class, Signals};
 
 use super::question::{ClueId, Question, is_number, words_of};
 use super::vocabulary::Role;
-use crate::search::{Terms, identifiers};
+use crate::search::{MAX_IDENTIFIER, Terms, identifiers};
 
 /// How well a clue is met by a word inside a compound name, where the word alone gives 1.
 const IN_COMPOUND: f32 = 0.8;
@@ -125,7 +125,8 @@ impl<'a> Finder<'a> {
             let synonyms = self.labelled.iter().filter(|it| question.clues[it.0].label == label);
             reading.hits.extend(synonyms.map(|it| (it.0, SYNONYM)));
             // "Auth" is short for "authentication", and a hash is mostly cut short.
-            let starts = (MIN_PREFIX..word.len()).filter_map(|len| word.get(..len));
+            let starts =
+                (MIN_PREFIX..word.len().min(MAX_IDENTIFIER + 1)).filter_map(|len| word.get(..len));
             let short = starts.filter(|it| !is_join && !is_number(it));
             let short = short.filter_map(|it| self.by_word.get(it).copied());
             reading

@@ -94,6 +94,7 @@ impl<'r> Question<'r> {
             reading: None,
         };
         let (mut asks_for_failure, mut is_negated, mut last) = (false, false, None);
+        let is_one_line = !query.text.trim_end().contains('\n');
         for (_, identifier) in identifiers(&query.text) {
             let words = words_of(identifier);
             let parts = words.len().saturating_sub(1);
@@ -115,7 +116,7 @@ impl<'r> Question<'r> {
                 let rarity = if mention.count == 0 { 1.0 } else { mention.rarity };
                 (mention.rarity, mention.count) =
                     (COMMON_WORD + (1.0 - COMMON_WORD) * rarity, mention.count.max(1));
-                mention.in_title |= !query.text.trim_end().contains('\n');
+                mention.in_title |= is_one_line;
                 let is_subject = role == Role::Subject || (negates && role == Role::Hint);
                 let weight = mention.weight() / 2.0
                     * if at < parts { PARTS / parts as f32 } else { 1.0 }

@@ -10,7 +10,7 @@ use crate::plan::Plan;
 use crate::read::Page;
 use crate::recall::Recall;
 use crate::render::{Rendered, render};
-use crate::search::{Source, Terms, normalise, select};
+use crate::search::{Match, Source, Terms, normalise, select};
 
 /// A file with fewer definitions is settings, data or prose.
 const MIN_DEFINITIONS: usize = 2;
@@ -30,19 +30,18 @@ pub(crate) fn answer(
     if source.definitions.len() <= MIN_DEFINITIONS {
         return None;
     }
-    let (query, reading) = (&question.query, question.reading.as_ref());
-    let terms = &mut Terms::default();
-    let has_words = source.bears_on(query, terms);
+    let found = Match::new(&source, &question.query, &mut Terms::default());
+    let (has_words, reading) = (found.is_relevant(), question.reading.as_ref());
     if !has_words && reading.is_none() {
         return None;
     }
-    let mut values = source.odds(rules, &source.features(query, terms));
+    let mut values = source.odds(rules, &found.features());
     let has_meaning = reading.is_some_and(|it| reread(it, &source, &mut values));
     if !has_words && !has_meaning {
         return None;
     }
     normalise(&mut values);
-    for (earlier, place) in source.places(query).into_iter().enumerate() {
+    for (earlier, place) in found.places.iter().enumerate() {
         source.raise(&mut values, place, earlier);
     }
     if plan.answers_only {

@@ -2,7 +2,7 @@
 
 use squeeze_ruleset::Class;
 
-use crate::read::{Line, Page};
+use crate::read::{Line, Page, clean};
 
 /// Files take turns to show this many changed lines, so that a large one does not crowd out the rest.
 const TURN: usize = 24;
@@ -25,13 +25,16 @@ fn is_in_patch(line: &Line<'_>) -> bool {
     line.claim.is_some() && matches!(line.class, Some(Class::Source | Class::Info))
 }
 
+/// The start of a line without colours, which a patch keeps.
+pub(crate) fn plain_start(text: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::new();
+    clean::strip(&text[..text.len().min(64)], &mut plain);
+    plain
+}
+
 pub(super) fn ranks(page: &Page<'_>) -> Vec<Rank> {
     let text = |at: usize| page.lines.get(at).map_or(&[][..], |line| page.text_of(line));
-    let plain = |at: usize| {
-        let mut plain = Vec::new();
-        crate::read::clean::strip(&text(at)[..text(at).len().min(64)], &mut plain);
-        plain
-    };
+    let plain = |at: usize| plain_start(text(at));
     let mut ranks: Vec<Rank> = Vec::with_capacity(page.lines.len());
     let (mut changes, mut is_named, mut in_hunk) = (0, false, false);
     for (at, line) in page.lines.iter().enumerate() {

@@ -89,7 +89,7 @@ impl Match<'_> {
 
     /// Per definition, how far in it is among the frames of a trace that lie in this file.
     fn frames(&self) -> Vec<f32> {
-        let frames = self.source.places(self.query).into_iter().filter(|it| it.depth.is_some());
+        let frames = self.places.iter().filter(|it| it.depth.is_some());
         let mut values = vec![0.0_f32; self.source.definitions.len()];
         for (frame, place) in frames.zip(0..) {
             if let Some(at) = self.source.definition_at(frame) {

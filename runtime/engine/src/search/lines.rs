@@ -7,6 +7,7 @@ use squeeze_ruleset::RuleSet;
 
 use super::comments::Content;
 use super::features::{Features, relative, spread};
+use super::locations::Location;
 use super::query::{Mention, Query};
 use super::source::{Source, indentation};
 use super::terms::{Term, Terms, identifiers, phrase};
@@ -18,9 +19,6 @@ const AROUND: f32 = 0.93;
 const IN_TEXT: f32 = 0.4;
 /// A cited line may be this far off, since the query may be of another version.
 const DRIFT: f32 = 25.0;
-/// A file has an answer if it has this share of the weight of the words in a query's first line,
-/// or in all of it.
-const LEAST_COVERAGE: f32 = 0.3;
 
 /// What one line has of a query.
 pub(super) struct LineMatch<'a> {
@@ -32,25 +30,20 @@ pub(super) struct LineMatch<'a> {
 }
 
 /// A file beside a query.
-pub(super) struct Match<'a> {
-    pub source: &'a Source<'a>,
-    pub query: &'a Query,
-    pub lines: Vec<LineMatch<'a>>,
+pub(crate) struct Match<'a> {
+    pub(super) source: &'a Source<'a>,
+    pub(super) query: &'a Query,
+    pub(super) lines: Vec<LineMatch<'a>>,
     /// Per definition, the terms of its name.
-    pub names: Vec<Vec<Term>>,
+    pub(super) names: Vec<Vec<Term>>,
+    /// The query's places in the file.
+    pub places: Vec<&'a Location>,
 }
 
 impl Source<'_> {
     /// The features of each line, whose weights are the rules' group `lines`.
     pub fn features(&self, query: &Query, terms: &mut Terms) -> Features {
-        let found = Match::new(self, query, terms);
-        let mut features = Features::default();
-        for (name, values) in found.of_definitions().columns {
-            features.add(name, self.owners.iter().map(|&owner| values[owner]));
-        }
-        found.add_matches(&mut features);
-        found.add_shapes(&mut features);
-        features
+        Match::new(self, query, terms).features()
     }
 
     /// The odds that each line is what the query is about; 0 for a blank one.
@@ -58,28 +51,10 @@ impl Source<'_> {
         let odds = features.odds(rules, "lines").into_iter().enumerate();
         odds.map(|(at, odds)| if self.is_blank(at) { 0.0 } else { odds }).collect()
     }
-
-    /// Whether the file has enough of the query for its best lines to be an answer.
-    pub fn bears_on(&self, query: &Query, terms: &mut Terms) -> bool {
-        let present: FxHashSet<Term> = self.lines.iter().flat_map(|it| terms.in_text(it)).collect();
-        query.is_covered_by(|term| present.contains(&term)) || !self.places(query).is_empty()
-    }
-}
-
-impl Query {
-    /// Whether a text that `has` some terms has enough of the query to hold an answer.
-    pub fn is_covered_by(&self, has: impl Fn(Term) -> bool) -> bool {
-        [true, false].into_iter().any(|only_title| {
-            let terms = self.terms.iter().filter(|it| it.1.in_title || !only_title);
-            let weight = |it: (&Term, &Mention)| it.1.weight() * it.1.rarity;
-            let present: f32 = terms.clone().filter(|it| has(*it.0)).map(weight).sum();
-            present > LEAST_COVERAGE * terms.map(weight).sum::<f32>()
-        })
-    }
 }
 
 impl<'a> Match<'a> {
-    fn new(source: &'a Source<'a>, query: &'a Query, known: &mut Terms) -> Self {
+    pub fn new(source: &'a Source<'a>, query: &'a Query, known: &mut Terms) -> Self {
         let names = source.definitions.iter().map(|it| known.in_text(&it.name)).collect();
         let lines = source.lines.iter().map(|line| {
             let identifiers: Vec<&str> = identifiers(line).map(|it| it.1).collect();
@@ -91,7 +66,24 @@ impl<'a> Match<'a> {
             }
             LineMatch { identifiers, terms, length }
         });
-        Self { source, query, lines: lines.collect(), names }
+        Self { source, query, lines: lines.collect(), names, places: source.places(query) }
+    }
+
+    /// Whether the file has enough of the query for its best lines to be an answer.
+    pub fn is_relevant(&self) -> bool {
+        let present: FxHashSet<&Term> = self.lines.iter().flat_map(|it| &it.terms).collect();
+        !self.places.is_empty() || self.query.is_covered_by(|term| present.contains(&term))
+    }
+
+    /// The features of each line: its definition's, and then its own.
+    pub fn features(&self) -> Features {
+        let mut features = Features::default();
+        for (name, values) in self.of_definitions().columns {
+            features.add(name, self.source.owners.iter().map(|&owner| values[owner]));
+        }
+        self.add_matches(&mut features);
+        self.add_shapes(&mut features);
+        features
     }
 
     /// Per line, the worth of each distinct key that it has, given how many lines have that key.
@@ -155,9 +147,8 @@ impl<'a> Match<'a> {
         features.add("quoted near", spread(&quotes, NEAR).iter().map(|it| it.min(1.0)));
         features.add("quoted", quotes);
 
-        let cited: Vec<usize> = self.source.places(self.query).iter().map(|it| it.line).collect();
         let closeness = |number: usize| {
-            let distance = cited.iter().map(|it| it.abs_diff(number)).min();
+            let distance = self.places.iter().map(|it| it.line.abs_diff(number)).min();
             distance.map_or(0.0, |it| (-(it as f32 / DRIFT).min(20.0)).exp())
         };
         features.add("cited", (1..=self.lines.len()).map(closeness));

@@ -16,9 +16,10 @@ mod traces;
 mod units;
 
 pub use features::{Features, normalise, place_scores, relative};
+pub(crate) use lines::Match;
 pub use locations::{Location, locations};
 pub use query::{MAX_QUERY, Mention, Query};
 pub use select::{Item, select};
 pub use source::{Definition, Source};
-pub(crate) use terms::words;
+pub(crate) use terms::{MAX_IDENTIFIER, words};
 pub use terms::{Term, Terms, identifiers};

@@ -16,9 +16,9 @@ const FIRST_WORTH: f32 = 0.12;
 const NEXT_WORTH: f32 = 0.5;
 
 impl Source<'_> {
-    /// The query's places in this file, innermost frames first. Without a path, those are the
-    /// frames that lie in a definition of their name.
-    pub(crate) fn places<'q>(&self, query: &'q Query) -> Vec<&'q Location> {
+    /// The query's places in this file: citations, then frames from the innermost. Without a path,
+    /// those are the frames that lie in a definition of their name.
+    pub(super) fn places<'q>(&self, query: &'q Query) -> Vec<&'q Location> {
         let is_here = |place: &&Location| match self.path {
             "" => self.owners.get(place.line.wrapping_sub(1)).is_some_and(|&owner| {
                 Some(&self.definitions[owner].name) == place.function.as_ref()

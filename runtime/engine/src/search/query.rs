@@ -14,6 +14,9 @@ pub const MAX_QUERY: usize = 256 << 10;
 const COMMON: f32 = 250.0;
 const RARE: f32 = 25_000.0;
 const LEAST_RARITY: f32 = 0.03;
+/// A file has an answer if it has this share of the weight of the words in a query's first line,
+/// or in all of it.
+const LEAST_COVERAGE: f32 = 0.3;
 
 /// How a query mentions a term or a name.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,6 +97,16 @@ impl Query {
         }
         query.phrases = in_order.windows(2).chain(in_order.windows(3)).map(phrase).collect();
         query
+    }
+
+    /// Whether a text that `has` some terms has enough of the query to hold an answer.
+    pub fn is_covered_by(&self, has: impl Fn(Term) -> bool) -> bool {
+        [true, false].into_iter().any(|only_title| {
+            let terms = self.terms.iter().filter(|it| it.1.in_title || !only_title);
+            let weight = |it: (&Term, &Mention)| it.1.weight() * it.1.rarity;
+            let present: f32 = terms.clone().filter(|it| has(*it.0)).map(weight).sum();
+            present > LEAST_COVERAGE * terms.map(weight).sum::<f32>()
+        })
     }
 }
 

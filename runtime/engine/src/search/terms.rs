@@ -6,7 +6,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
 /// A longer run of letters and digits is data, not a name.
-const MAX_IDENTIFIER: usize = 80;
+pub(crate) const MAX_IDENTIFIER: usize = 80;
 /// From here on, scripts put no space between words, and a character is taken for one.
 const IDEOGRAPHS: char = '\u{2e80}';
 
@@ -78,7 +78,9 @@ impl Terms {
     }
 
     pub(crate) fn of_word(&self, word: &str) -> Term {
-        crc32fast::hash(self.stemmer.stem(word).as_bytes())
+        // The stemmer's work is quadratic, and words that are not ASCII may have any length.
+        let stem = if word.len() > MAX_IDENTIFIER { word.into() } else { self.stemmer.stem(word) };
+        crc32fast::hash(stem.as_bytes())
     }
 }
 

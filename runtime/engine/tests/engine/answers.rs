@@ -1,5 +1,7 @@
 //! Answers to queries about output that is not source. The samples that are not captures are written.
 
+use std::time::{Duration, Instant};
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -109,6 +111,14 @@ fn a_record_comes_whole_in_valid_json() {
     let answer: Value = text(&input, &asking("who owns export-212")).parse().unwrap();
     let records = answer["jobs"].as_array().unwrap().iter().filter(|it| it.is_object());
     assert_eq!(records.collect::<Vec<_>>(), [&job(212)]);
+}
+
+#[test]
+fn a_huge_word_does_not_stall_a_query() {
+    let input = json!([{"blob": format!("é{}", "ay".repeat(600_000))}, {"name": "gateway"}]);
+    let started = Instant::now();
+    assert_answer(&text(&input.to_string(), &asking("gateway")), &["\"gateway\""], &["ayay"]);
+    assert!(started.elapsed() < Duration::from_secs(30));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The units of a history or a patch: a commit, under it a file, and under that a hunk.
 
 use super::{BODY, Builder, Level, Part};
+use crate::kinds::diff::plain_start;
 
 const COMMIT: Level = (0, 0);
 const FILE: Level = (1, 0);
@@ -65,13 +66,13 @@ impl Builder<'_> {
         end
     }
 
-    /// The start of a line without colours, which a patch keeps.
+    /// Nothing for a later piece of a long line.
     fn start(&self, at: usize) -> Vec<u8> {
-        let (text, mut plain) = (self.text(at), Vec::new());
         if self.line(at).is_some_and(|it| it.starts) {
-            crate::read::clean::strip(&text[..text.len().min(64)], &mut plain);
+            plain_start(self.text(at))
+        } else {
+            Vec::new()
         }
-        plain
     }
 
     /// A word and a hash, after a blank line and above a field such as the author.
