@@ -1,6 +1,6 @@
 //! The ignore files in force in a folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -27,7 +27,7 @@ impl Ignores {
             return Ok(ignores);
         };
         ignores.git.push(Arc::new(GitignoreBuilder::new(top).build_global().0));
-        ignores.git.extend(read(top, ".git/info/exclude")?);
+        ignores.git.extend(read(top, git_folder(top).join("info/exclude"))?);
         let above = root.ancestors().skip(1).take_while(|it| it.starts_with(top));
         for folder in Vec::from_iter(above).into_iter().rev() {
             ignores = ignores.within(folder)?;
@@ -54,7 +54,18 @@ impl Ignores {
     }
 }
 
-fn read(folder: &Path, name: &str) -> Result<Option<Arc<Gitignore>>> {
+/// Where git keeps a checkout's settings. In a worktree or a submodule, `.git` only points there.
+fn git_folder(top: &Path) -> PathBuf {
+    let follow = |folder: &Path, file: &str, prefix: &str| {
+        let bytes = text::bytes(&folder.join(file), MAX_FILE_SIZE).ok()?;
+        Some(folder.join(bytes.to_str().ok()?.strip_prefix(prefix)?.trim()))
+    };
+    let own = follow(top, ".git", "gitdir:").unwrap_or_else(|| top.join(".git"));
+    follow(&own, "commondir", "").unwrap_or(own)
+}
+
+/// The patterns in the file at `name`, which apply from `folder`.
+fn read(folder: &Path, name: impl AsRef<Path>) -> Result<Option<Arc<Gitignore>>> {
     let path = folder.join(name);
     if !path.is_file() {
         return Ok(None);

@@ -64,6 +64,16 @@ fn ignore_files_count_without_git_and_however_they_are_saved() {
 }
 
 #[test]
+fn a_worktree_has_the_exclusions_of_its_main_checkout() {
+    let tree = empty_files("work/a.py work/mine.py");
+    tree.write("main/.git/info/exclude", "/mine.py\n");
+    tree.write("main/.git/worktrees/work/commondir", "../..\n");
+    tree.write("work/.git", "gitdir: ../main/.git/worktrees/work\n");
+    let repository = Repository::open(&tree.root().join("work"), rules(), None).unwrap();
+    assert_eq!(listed(&repository), "a.py");
+}
+
+#[test]
 fn a_checkouts_ignore_files_reach_a_root_inside_it() {
     let tree = empty_files("app/a.py app/a.log app/mine.py");
     tree.write(".gitignore", "*.log");
