@@ -45,6 +45,11 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `2 files did not fit`, or nothing if all did.
+pub(crate) fn did_not_fit(rest: usize, noun: &str) -> String {
+    if rest == 0 { String::new() } else { format!("{} did not fit", counted(rest, noun)) }
+}
+
 /// `2 files and 1 test`, or only the files if there are no tests.
 pub(crate) fn files_and_tests(files: usize, tests: usize) -> String {
     let files = counted(files, "file");

@@ -42,9 +42,8 @@ impl Candidates {
     /// There are none if the repository has too little of the query.
     pub fn of(repository: &Repository<'_>, query: &Query, budget: usize) -> Self {
         let places = frames::resolve(repository, query);
-        let is_known = |term| {
-            [Field::Body, Field::Path].iter().any(|&it| !repository.postings(it, term).is_empty())
-        };
+        let is_known =
+            |term| repository.has(Field::Body, term) || repository.has(Field::Path, term);
         if places.is_empty() && !query.is_covered_by(is_known) {
             return Self::default();
         }

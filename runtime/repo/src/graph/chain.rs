@@ -8,7 +8,7 @@ use super::node::Cited;
 use super::reach::Step;
 use super::subject::Subject;
 use super::{Answer, Format, Graph};
-use crate::listing::{counted, fit, plain};
+use crate::listing::{counted, did_not_fit, fit, plain};
 
 /// A file or a definition in a chain.
 #[derive(Serialize)]
@@ -48,11 +48,7 @@ impl Graph<'_> {
         heading += if is_reversed { "; there is no chain the other way" } else { "" };
         let write = |count: usize| {
             let (shown, rest) = (&links[..count], links.len() - count);
-            let note = if rest > 0 {
-                format!("{} did not fit", counted(rest, "step"))
-            } else {
-                String::new()
-            };
+            let note = did_not_fit(rest, "step");
             if format == Format::Mermaid {
                 let arrows = (1..count).map(|at| (at - 1, at, shown[at].names.join(", ")));
                 let note = if links.is_empty() { &heading } else { &note };

@@ -9,7 +9,7 @@ use super::node::Cited;
 use super::reach::Step;
 use super::subject::Subject;
 use super::{Answer, Format, Graph};
-use crate::listing::{counted, files_and_tests, fit, plain};
+use crate::listing::{did_not_fit, files_and_tests, fit, plain};
 
 /// A file that depends on the subject.
 #[derive(Serialize)]
@@ -152,10 +152,7 @@ fn diagram(subject: &Subject, found: &[&Dependent], count: usize) -> String {
         (at, through.copied().unwrap_or(0), it.names.first().cloned().unwrap_or_default())
     };
     let labels = [&*subject.label].into_iter().chain(shown.iter().map(|it| it.path));
-    let note = match found.len() - count {
-        0 => String::new(),
-        rest => format!("{} did not fit", counted(rest, "file")),
-    };
+    let note = did_not_fit(found.len() - count, "file");
     let arrows = Vec::from_iter(shown.iter().zip(1..).map(arrow));
     flowchart(&Vec::from_iter(labels.map(str::to_owned)), &arrows, &note)
 }

@@ -140,8 +140,9 @@ impl Node {
 
     /// The path of the module that it is: its folder's, or its own without the extension.
     pub(super) fn module(&self) -> &str {
-        let stem = self.path.rsplit_once('.').map_or(&*self.path, |it| it.0);
-        if self.stands_for_folder() { folder(&self.path) } else { stem }
+        let (stem, name) = split_name(&self.path);
+        let end = self.path.len() - name.len() + stem.len();
+        if self.stands_for_folder() { folder(&self.path) } else { &self.path[..end] }
     }
 
     /// Whether `import` is most likely that of an inner module, which takes all of this file.

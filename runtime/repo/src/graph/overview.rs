@@ -6,7 +6,7 @@ use super::mermaid::flowchart;
 use super::paths::inside;
 use super::subsystems::Subsystem;
 use super::{Answer, Format, Graph, Place};
-use crate::listing::{counted, files_and_tests, fit, plain};
+use crate::listing::{counted, did_not_fit, files_and_tests, fit, plain};
 
 const HUBS: usize = 15;
 /// How many files, links and names describe a subsystem or a hub.
@@ -100,9 +100,6 @@ fn diagram(all: &[Subsystem], count: usize) -> String {
         let shown = it.uses.iter().take(EXAMPLES).filter(|it| it.0 < count);
         shown.map(move |it| (from, it.0, it.1.to_string()))
     });
-    let note = match all.len() - count {
-        0 => String::new(),
-        rest => format!("{} did not fit", counted(rest, "subsystem")),
-    };
+    let note = did_not_fit(all.len() - count, "subsystem");
     flowchart(&Vec::from_iter(all[..count].iter().map(label)), &Vec::from_iter(arrows), &note)
 }

@@ -1,5 +1,7 @@
 //! What the index derives from one file. All of it comes from the masked text.
 
+use std::ops::RangeInclusive;
+
 use rustc_hash::FxHashMap;
 use squeeze_engine::search::{Term, Terms, identifiers};
 use squeeze_ruleset::RuleSet;
@@ -17,8 +19,13 @@ pub const MAX_COUNT: u32 = (1 << COUNT_BITS) - 1;
 /// After this many bytes of text the remembered terms are forgotten, which bounds their memory.
 const REMEMBERED: usize = 8 << 20;
 
-pub fn term_key(term: Term, count: u32) -> u64 {
+fn term_key(term: Term, count: u32) -> u64 {
     u64::from(term) << COUNT_BITS | u64::from(count.min(MAX_COUNT))
+}
+
+/// The keys of a term, whatever its count.
+pub fn term_keys(term: Term) -> RangeInclusive<u64> {
+    term_key(term, 0)..=term_key(term, MAX_COUNT)
 }
 
 pub fn name_key(name: &str) -> u64 {

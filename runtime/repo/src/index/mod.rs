@@ -14,7 +14,7 @@ use squeeze_ruleset::RuleSet;
 
 use crate::syntax::Syntax;
 use crate::tree::{MAX_FILE_SIZE, Reason, Role, Skipped, Tree, text};
-use document::{DEFINED, MAX_COUNT, name_key, term_key};
+use document::{DEFINED, MAX_COUNT, name_key, term_keys};
 use segment::{Content, Segment};
 use update::{Current, Place};
 
@@ -134,24 +134,34 @@ impl<'r> Repository<'r> {
 
     /// The files that have `term` in `field`, in order, each with how often.
     pub fn postings(&self, field: Field, term: Term) -> Vec<(FileId, u32)> {
-        let found = self.look_up(field as usize, term_key(term, 0)..=term_key(term, MAX_COUNT));
-        found.into_iter().map(|(id, key)| (id, key as u32 & MAX_COUNT)).collect()
+        let found = self.look_up(field as usize, term_keys(term));
+        let mut found = Vec::from_iter(found.map(|(id, key)| (id, key as u32 & MAX_COUNT)));
+        found.sort_unstable();
+        found
+    }
+
+    /// Whether any file has `term` in `field`.
+    pub(crate) fn has(&self, field: Field, term: Term) -> bool {
+        self.look_up(field as usize, term_keys(term)).next().is_some()
     }
 
     /// The files with a definition of exactly this name, in order.
     pub fn defining(&self, name: &str) -> Vec<FileId> {
         let key = name_key(name);
-        self.look_up(DEFINED, key..=key).into_iter().map(|it| it.0).collect()
-    }
-
-    fn look_up(&self, list: usize, keys: RangeInclusive<u64>) -> Vec<(FileId, u64)> {
-        let mut found = Vec::new();
-        for (segment, ids) in self.segments.iter().zip(&self.ids) {
-            let postings = segment.postings(list, keys.clone());
-            found.extend(postings.filter_map(|(key, record)| Some((ids[record]?, key))));
-        }
+        let mut found = Vec::from_iter(self.look_up(DEFINED, key..=key).map(|it| it.0));
         found.sort_unstable();
         found
+    }
+
+    fn look_up(
+        &self,
+        list: usize,
+        keys: RangeInclusive<u64>,
+    ) -> impl Iterator<Item = (FileId, u64)> {
+        self.segments.iter().zip(&self.ids).flat_map(move |(segment, ids)| {
+            let postings = segment.postings(list, keys.clone());
+            postings.filter_map(|(key, record)| Some((ids[record]?, key)))
+        })
     }
 
     /// A file's definitions, references and imports, which are deserialised on each call.

@@ -61,6 +61,13 @@ fn the_overview_has_subsystems_and_hubs_but_no_tests() {
 }
 
 #[test]
+fn a_script_without_an_extension_is_a_module_of_its_own_name() {
+    let tree = Tree::new(&[("tools.d/deploy", "#!/usr/bin/env python3\ndef push():\n    pass\n")]);
+    let text = ask_as(&tree, Question::Impact("deploy.push"), Format::Text);
+    assert!(text.starts_with("tools.d/deploy:2 (push)"), "{text}");
+}
+
+#[test]
 fn a_large_flat_folder_falls_into_clusters() {
     let tree = Tree::new(&[("disk.py", "def seek(): pass\n"), ("net.py", "def dial(): pass\n")]);
     for (n, hub) in (0..50).zip(["disk", "net"].into_iter().cycle()) {
