@@ -89,7 +89,10 @@ pub(crate) fn blame_size<T>(plan: &MatcherPlan, build: impl Fn(&[&str]) -> Optio
     build(&texts).ok_or_else(|| {
         let counts: Vec<usize> = (1..texts.len()).collect();
         let culprit = counts.partition_point(|&count| build(&texts[..count]).is_some());
-        let message = format!("this pattern takes its DFA past {} MiB", DFA_SIZE_LIMIT >> 20);
+        let message = format!(
+            "this pattern takes its DFA past {} MiB or 65,536 states",
+            DFA_SIZE_LIMIT >> 20
+        );
         Diagnostic::new(Code::TooLarge, plan.patterns[culprit].place.clone(), message).help(
             "start with literal text, prefer `{word}` to `{text}`, and write `+` for a large count",
         )

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use squeeze_engine::Budget;
 use squeeze_ruleset::RuleSet;
@@ -26,7 +26,11 @@ pub fn cross_validate(
     with_weights: impl Fn(String) -> Result<RuleSet> + Sync,
 ) -> Result<Validation> {
     let fit = |fold| with_weights(training.fit(|it| fold_of(it, FOLDS) != fold, "other folds")?);
-    let folds: Vec<RuleSet> = (0..FOLDS).into_par_iter().map(fit).collect::<Result<_>>()?;
+    let folds: Vec<RuleSet> = (0..FOLDS)
+        .into_par_iter()
+        .map(fit)
+        .collect::<Result<_>>()
+        .context("cross-validation needs labelled cases of several groups")?;
     let mut validation = Validation::new();
     for suite in suites {
         let scored = suite.cases.par_iter().map(|it| score(&folds[fold_of(&it.group, FOLDS)], it));

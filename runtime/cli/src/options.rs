@@ -33,7 +33,7 @@ pub struct Shrinking {
     /// Show and store secrets as they are
     #[arg(long)]
     no_redact: bool,
-    /// Print {"text", "id", "rules", "tokens_in", "tokens_out"}
+    /// Print JSON: the text, its id, kind and rules, and the tokens in and out
     #[arg(long)]
     json: bool,
 }

@@ -1,11 +1,10 @@
 //! The one function that every entry point calls.
 
 use std::io::{self, Read, Write};
-use std::thread;
 
 use squeeze_ruleset::{Kind, RuleSet};
 
-use crate::ahead::ReadAhead;
+use crate::ahead::read_ahead;
 use crate::answer::Question;
 use crate::expand::{copy, read_up_to};
 use crate::fit::{self, gaps::close_cheap_gaps, survey::Survey};
@@ -156,9 +155,9 @@ impl<'a> Engine<'a> {
         // Lines are read as they are spooled, unless the whole text may be parsed instead.
         let early = match plan.budget {
             _ if plan.is_parsed() => None,
-            Some(_) if spool.has_more() => Some(thread::scope(|scope| {
-                self.read_lines(ReadAhead::spawn(scope, &mut *spool), plan, question)
-            })),
+            Some(_) if spool.has_more() => {
+                Some(read_ahead(&mut *spool, |it| self.read_lines(it, plan, question)))
+            }
             _ => Some(self.read_lines(&mut *spool, plan, question)),
         };
         let early = early.transpose()?;
@@ -266,7 +265,7 @@ impl<'a> Engine<'a> {
         let mut renderer = Renderer::default();
         // No gap is made until those of one page have paid for the closing marker.
         let mut owed = fit::closing_cost(u64::from(u32::MAX), recall);
-        pages.for_each(|page| {
+        let rendered = pages.for_each(|page| {
             trim(page, plan);
             let mut shown = fit::undropped(page);
             if close_cheap_gaps(page, &mut shown, owed) < owed {
@@ -278,7 +277,11 @@ impl<'a> Engine<'a> {
             out.write_all(&renderer.text).map_err(Error::Write)?;
             renderer.text.clear();
             Ok(())
-        })?;
+        });
+        match rendered {
+            Err(Error::Read(cause)) => return Err(Error::Stored(cause)),
+            other => other?,
+        }
         report.rules = pages.rules_used();
         let has_gaps = renderer.finish(recall);
         out.write_all(&renderer.text).map(|()| has_gaps).map_err(Error::Write)

@@ -1,8 +1,13 @@
-//! Sharing work among cores, where there is enough of it to pay for starting their threads.
+//! Sharing work among cores. Where no thread can be started, as at a container's limit of
+//! processes, the calling thread does it all.
+
+use std::error::Error;
+use std::sync::LazyLock;
+use std::thread;
 
 use rayon::prelude::*;
 
-/// Work on fewer lines than this stays on the calling thread.
+/// Work on fewer lines than this does not pay for starting threads.
 const MIN_LINES: usize = 4096;
 
 /// What `work` makes of each of `parts`, in order. The work as a whole is about `lines` lines.
@@ -11,8 +16,22 @@ pub(crate) fn map<T: Sync, U: Send>(
     parts: &[T],
     work: impl Fn(&T) -> U + Send + Sync,
 ) -> Vec<U> {
-    match lines < MIN_LINES {
-        true => parts.iter().map(work).collect(),
-        false => parts.par_iter().map(work).collect(),
+    match lines >= MIN_LINES && has_pool() {
+        true => parts.par_iter().map(work).collect(),
+        false => parts.iter().map(work).collect(),
     }
+}
+
+/// rayon would panic if its global pool could not start.
+fn has_pool() -> bool {
+    // An error without a source says that the pool is there already.
+    static HAS_GLOBAL: LazyLock<bool> = LazyLock::new(|| {
+        rayon::ThreadPoolBuilder::new().build_global().err().is_none_or(|it| it.source().is_none())
+    });
+    rayon::current_thread_index().is_some() || *HAS_GLOBAL
+}
+
+/// Runs `other` on a thread of its own beside `own`. If that cannot start, it runs neither.
+pub(crate) fn beside<T>(other: impl FnOnce() + Send, own: impl FnOnce() -> T) -> Option<T> {
+    thread::scope(|scope| thread::Builder::new().spawn_scoped(scope, other).ok().map(|_| own()))
 }

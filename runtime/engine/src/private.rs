@@ -28,6 +28,7 @@ pub fn is_ours(path: &Path) -> bool {
 
 /// Options that create an owner-only file.
 pub fn options() -> OpenOptions {
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     options.mode(0o600);

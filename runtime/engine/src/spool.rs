@@ -1,11 +1,10 @@
 //! The first pass: the masked input is hashed and held, in memory if small and in the store if not.
 
 use std::io::{self, Read, Write};
-use std::thread;
 
 use crate::expand::copy;
 use crate::store::{Draft, Id, Store};
-use crate::{Error, decode};
+use crate::{Error, decode, parallel};
 
 /// The most input that is held in memory.
 pub(crate) const BLOCK: usize = 4 << 20;
@@ -58,12 +57,14 @@ impl<'s> Spool<'s> {
             self.draft = self.store.draft().map_err(|error| *failure = Some(error)).ok();
         }
         let Some(draft) = &mut self.draft else { return Ok(()) };
-        thread::scope(|scope| {
-            scope.spawn(|| {
-                hasher.update(unstored);
-                *failure = draft.append(unstored).err();
-            });
-            read_block(input, spare)
+        let mut store = || {
+            hasher.update(unstored);
+            *failure = draft.append(unstored).err();
+        };
+        let mut read = || read_block(input, spare);
+        parallel::beside(&mut store, &mut read).unwrap_or_else(|| {
+            store();
+            read()
         })?;
         if failure.is_some() {
             unstored.append(spare);

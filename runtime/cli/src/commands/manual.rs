@@ -12,8 +12,8 @@ use crate::Arguments;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  squeeze completions bash > ~/.local/share/bash-completion/completions/squeeze
-  squeeze completions fish > ~/.config/fish/completions/squeeze.fish")]
+  source <(squeeze completions bash)
+  squeeze completions fish | source")]
 pub struct Completions {
     /// The shell to complete in
     shell: Shell,

@@ -97,8 +97,7 @@ impl Proxy {
         // It fails only for a process that a service manager has given a group of its own.
         #[cfg(unix)]
         let _ = self.background.then(rustix::process::setsid);
-        let daemon = Daemon::new(settings.port.value.0).ok();
-        let logging = daemon.clone().filter(|_| self.background);
+        let logging = Daemon::new(settings.port.value.0).ok().filter(|_| self.background);
         let log = move |line: &str| {
             logging.iter().for_each(Daemon::trim_log);
             say(format_args!("squeeze: {}", printable(line)));
@@ -113,7 +112,7 @@ impl Proxy {
             },
         )?;
         // With nowhere to write it still serves, though `stop` will not know it.
-        let _claim = daemon.map(|it| it.claim());
+        let _claim = Daemon::new(relay.port()).map(|it| it.claim());
         let url = base_url(relay.port(), None, None);
         relay.serve_until_signal(|| {
             writeln!(out, "{url}")?;

@@ -30,7 +30,7 @@ pub struct Train {
     /// Print scores from cross-validation by group, and no weights
     #[arg(long, conflicts_with = "out")]
     cross_validate: bool,
-    /// Also use the fifth of the groups that `squeeze eval` reports as held out
+    /// Also use the groups that `squeeze eval` reports as held out
     #[arg(long)]
     all_groups: bool,
     #[command(flatten)]
@@ -39,6 +39,11 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        // Fitting takes a while, and its result must not then lack a place.
+        if let Some(folder) = self.out.as_deref().and_then(Path::parent) {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot make {}", folder.display()))?;
+        }
         let (mut suites, mut issue_file) = (Vec::new(), None);
         for path in &self.files {
             let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -88,7 +88,14 @@ impl Service {
 
     pub fn definition(&self, squeeze: &str, daemon: &Daemon) -> String {
         let (port, log) = (daemon.port, daemon.log_file());
-        let variables = VARIABLES.iter().filter_map(|name| Some((name, env::var(name).ok()?)));
+        // A service starts in another folder, where a relative path would mean something else.
+        let value = |name: &str| match env::var(name).ok()? {
+            home if name == "SQUEEZE_HOME" => {
+                std::path::absolute(home).ok()?.to_str().map(str::to_owned)
+            }
+            other => Some(other),
+        };
+        let variables = VARIABLES.iter().filter_map(|name| Some((name, value(name)?)));
         match self.manager {
             Manager::Systemd => {
                 let variables: String = variables

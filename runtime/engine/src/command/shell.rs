@@ -63,7 +63,8 @@ fn collect(list: &CompoundList, found: &mut Script) {
                     found.makes_input |= reads_made_input(simple);
                     stages.push(words(simple));
                 }
-                Command::Compound(compound, _) => {
+                Command::Compound(compound, redirects) => {
+                    found.makes_input |= redirects.iter().flat_map(|it| &it.0).any(makes_input);
                     bodies(compound).into_iter().for_each(|body| collect(body, found));
                     // It holds its place, so that a filter after it is not taken for the source.
                     stages.push(Words::new());
@@ -109,7 +110,10 @@ fn writes_to_file(command: &SimpleCommand) -> bool {
             None | Some(1),
             Write | Append | Clobber,
             target,
-        )) => !["/dev/stdout", "/dev/stderr", "/dev/tty"].contains(&target.to_string().as_str()),
+        )) => {
+            let path = unquote_str(&target.to_string());
+            path == "/dev/null" || !["/dev/", "/proc/"].iter().any(|it| path.starts_with(it))
+        }
         _ => false,
     })
 }
@@ -118,17 +122,19 @@ fn writes_to_file(command: &SimpleCommand) -> bool {
 fn reads_made_input(command: &SimpleCommand) -> bool {
     use CommandPrefixOrSuffixItem as Item;
     let before = command.prefix.iter().flat_map(|prefix| &prefix.0);
-    before.chain(arguments(command)).any(|item| {
-        matches!(
-            item,
-            Item::ProcessSubstitution(..)
-                | Item::IoRedirect(
-                    IoRedirect::HereDocument(..)
-                        | IoRedirect::HereString(..)
-                        | IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(..))
-                )
-        )
+    before.chain(arguments(command)).any(|item| match item {
+        Item::IoRedirect(redirect) => makes_input(redirect),
+        other => matches!(other, Item::ProcessSubstitution(..)),
     })
+}
+
+fn makes_input(redirect: &IoRedirect) -> bool {
+    matches!(
+        redirect,
+        IoRedirect::HereDocument(..)
+            | IoRedirect::HereString(..)
+            | IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(..))
+    )
 }
 
 fn words(command: &SimpleCommand) -> Words {

@@ -10,13 +10,12 @@ mod page;
 mod split;
 
 use std::io::Read;
-use std::sync::mpsc::channel;
-use std::{iter, thread};
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use squeeze_ruleset::{Kind, RuleSet};
 
-use crate::Error;
 use crate::plan::Plan;
+use crate::{Error, parallel};
 use line::LineReader;
 pub(crate) use page::{Group, Line, Page};
 use split::Segments;
@@ -26,6 +25,9 @@ const PAGE_LINES: usize = 32 << 10;
 const PAGE_BYTES: usize = 4 << 20;
 /// How many pages are in memory while a long output is read.
 const PAGES_AT_ONCE: usize = 3;
+
+/// A page of classified lines, and whether it is the last.
+type Filled<'r> = (Page<'r>, bool);
 
 /// Reads an output page by page.
 pub(crate) struct Pages<'a, 'r, R> {
@@ -56,36 +58,48 @@ impl<'a, 'r, R: Read + Send> Pages<'a, 'r, R> {
         mut take: impl FnMut(&mut Page<'r>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (rules, plan) = (self.rules, self.plan);
-        let first = match self.classify(Page::default())? {
-            (only, true) => return take(&mut finish(rules, plan, only, true)),
-            first => first,
+        // A few pages go round and round, since fresh memory costs a fault for each 4 KiB.
+        let mut take = |(page, ends_input)| {
+            let mut page = finish(rules, plan, page, ends_input);
+            take(&mut page)?;
+            page.clear();
+            Ok(page)
         };
-        thread::scope(|scope| {
-            // A few pages go round and round, since fresh memory costs a fault for each 4 KiB.
-            let ((to_fill, empty), (to_finish, classified)) = (channel(), channel());
-            (1..PAGES_AT_ONCE).for_each(|_| drop(to_fill.send(Page::default())));
-            scope.spawn(move || {
-                for page in empty {
-                    let read = self.classify(page);
-                    let has_more = matches!(read, Ok((_, false)));
-                    if to_finish.send(read).is_err() || !has_more {
-                        break;
-                    }
-                }
-            });
-            for read in iter::once(Ok(first)).chain(classified) {
-                let (page, ends_input) = read?;
-                let mut page = finish(rules, plan, page, ends_input);
-                take(&mut page)?;
-                page.clear();
-                let _ = to_fill.send(page);
+        let first = self.classify(Page::default())?;
+        if first.1 {
+            return take(first).map(drop);
+        }
+        let ((to_fill, empty), (to_finish, classified)) = (channel(), channel());
+        (1..PAGES_AT_ONCE).for_each(|_| drop(to_fill.send(Page::default())));
+        let mut first = Some(first);
+        let finish_all = || {
+            let to_fill = to_fill;
+            for read in first.take().map(Ok).into_iter().chain(classified) {
+                let _ = to_fill.send(take(read?)?);
+            }
+            Ok(())
+        };
+        parallel::beside(|| self.classify_all(empty, to_finish), finish_all).unwrap_or_else(|| {
+            while let Some(read @ (_, ends_input)) = first.take() {
+                let page = take(read)?;
+                first = (!ends_input).then(|| self.classify(page)).transpose()?;
             }
             Ok(())
         })
     }
 
-    /// Fills an empty page, and says whether it is the last.
-    fn classify(&mut self, mut page: Page<'r>) -> Result<(Page<'r>, bool), Error> {
+    fn classify_all(&mut self, empty: Receiver<Page<'r>>, full: Sender<Result<Filled<'r>, Error>>) {
+        for page in empty {
+            let read = self.classify(page);
+            let has_more = matches!(read, Ok((_, false)));
+            if full.send(read).is_err() || !has_more {
+                break;
+            }
+        }
+    }
+
+    /// Fills an empty page.
+    fn classify(&mut self, mut page: Page<'r>) -> Result<Filled<'r>, Error> {
         while !self.is_done()? && page.lines.len() < PAGE_LINES && page.text.len() < PAGE_BYTES {
             self.reader.read(&self.segments.next(), &mut page);
         }

@@ -10,7 +10,7 @@ use std::io::{self, BufRead, Read};
 use serde::Serialize;
 use squeeze_ruleset::RuleSet;
 
-use crate::ahead::ReadAhead;
+use crate::ahead::read_ahead;
 use crate::read::clean;
 use crate::{Error, Masked, decode};
 use shape::Shaper;
@@ -58,8 +58,7 @@ pub enum Detail {
 /// Groups the lines of `input` by template, after decoding it and masking its secrets.
 pub fn mine(rules: &RuleSet, input: impl Read + Send, detail: Detail) -> Result<Mined, Error> {
     let masked = Masked::new(rules, decode(input));
-    std::thread::scope(|scope| mine_lines(rules, ReadAhead::spawn(scope, masked), detail))
-        .map_err(Error::Read)
+    read_ahead(masked, |lines| mine_lines(rules, lines, detail)).map_err(Error::Read)
 }
 
 fn mine_lines(rules: &RuleSet, mut input: impl BufRead, detail: Detail) -> io::Result<Mined> {

@@ -61,6 +61,8 @@ fn what_a_script_makes_itself_is_no_file_read() {
         "cat <(printenv)",
         "cat < <(printenv)",
         "cat <<< $TOKEN",
+        "{ cat; } <<< $TOKEN",
+        "cat a.py; env > /dev/fd/1",
         "cat <<EOF\n$TOKEN\nEOF\n",
         "cat a.py; env env env env env env env env env printenv",
     ] {

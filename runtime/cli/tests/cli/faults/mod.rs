@@ -3,6 +3,7 @@
 mod damage;
 mod deaths;
 mod full_disk;
+mod no_threads;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
