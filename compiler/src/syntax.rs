@@ -42,6 +42,9 @@ pub struct RuleFile {
     pub(crate) commands: Patterns,
     /// The kind of output that the tool prints.
     pub(crate) output: Option<Kind>,
+    /// Whether output that starts as JSON is JSON, whatever `output` says.
+    #[serde(default)]
+    pub(crate) may_be_json: bool,
     /// Lines that give the tool away.
     #[serde(default)]
     pub(crate) detect: Patterns,

@@ -72,6 +72,7 @@ impl Checker {
             id: syntax.id.get_ref().clone(),
             commands,
             output: syntax.output,
+            may_be_json: syntax.may_be_json,
             uses: syntax.uses.0.iter().map(|it| it.get_ref().clone()).collect(),
             scope: scope.into(),
             blocks: blocks.into(),

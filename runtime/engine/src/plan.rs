@@ -50,7 +50,7 @@ impl Plan {
         // A sample of UTF-16 is half as long once it is decoded.
         let is_cut = sample.len() >= SAMPLE / 2 - 2;
         let kind = options.kind.unwrap_or_else(|| match selected.kind {
-            None | Some(Kind::Log) if is_start_of_json(sample, is_cut) => Kind::Json,
+            _ if !selected.rules_out_json && is_start_of_json(sample, is_cut) => Kind::Json,
             Some(kind) if kind > Kind::Listing || !selected.has_unknown => kind,
             declared => declared.unwrap_or(Kind::Log).max(sniff(rules, &selected.rules, sample)),
         });

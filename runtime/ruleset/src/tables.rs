@@ -205,6 +205,8 @@ pub struct Rule {
     pub commands: Vec<String>,
     /// What the tool prints, where that is more than a log.
     pub output: Option<Kind>,
+    /// Whether output that starts as JSON is JSON, whatever `output` says.
+    pub may_be_json: bool,
     /// Ids of the rules that apply whenever this one does.
     pub uses: Vec<String>,
     /// The patterns that apply outside blocks.

@@ -19,6 +19,8 @@ pub(crate) struct Selected {
     pub rules: Vec<RuleId>,
     /// The most delicate kind that any of them prints.
     pub kind: Option<Kind>,
+    /// Whether one of them prints a kind that stays what it is even if it reads as JSON.
+    pub rules_out_json: bool,
     /// Whether it also runs something that may print anything.
     pub has_unknown: bool,
     /// Whether it may print anything but the text of files.
@@ -65,6 +67,7 @@ impl Selected {
                 let mut upstream = Self::default();
                 stages[..last].iter().for_each(|words| upstream.add_command(rules, words, depth));
                 self.kind = self.kind.max(upstream.kind.filter(|kind| *kind > Kind::Json));
+                self.rules_out_json |= upstream.rules_out_json;
             }
         }
     }
@@ -95,7 +98,10 @@ impl Selected {
             _ => {}
         }
         let most_specific = matched.iter().take_while(|it| it.0 == matched[0].0);
-        let kind = most_specific.filter_map(|it| rules.rule(it.1).rule.output).max();
+        let most_specific = most_specific.map(|it| rules.rule(it.1).rule);
+        let kind = most_specific.clone().filter_map(|it| it.output).max();
+        self.rules_out_json |=
+            most_specific.clone().any(|it| it.output > Some(Kind::Json) && !it.may_be_json);
         self.kind = self.kind.max(kind);
         self.has_unknown |= matched.is_empty();
         let knows_no_lines = |it: &(usize, RuleId)| {

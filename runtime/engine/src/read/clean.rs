@@ -34,6 +34,13 @@ const UNCOVERED: usize = 24;
 /// The last stretch of `raw` that was drawn from the left margin and is not blank, and with it any
 /// earlier stretch that it is too short to cover, such as a message before a progress meter.
 pub(crate) fn last_drawn(raw: &[u8]) -> Range<usize> {
+    // Most coloured lines never go back to the margin.
+    let body = raw.strip_suffix(b"\r").unwrap_or(raw);
+    let may_return =
+        |at: usize| matches!(body[..=at], [.., b'\r'] | [.., b'[' | b'0' | b'1', b'G']);
+    if !memchr::memchr2_iter(b'\r', b'G', body).any(may_return) {
+        return 0..body.len();
+    }
     let (mut drawn, mut start, mut ink, mut at) = (None, 0, 0, 0);
     // The start and the width of the widest stretch since the line was last erased.
     let mut widest = (0, 0);

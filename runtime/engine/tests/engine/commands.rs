@@ -97,3 +97,18 @@ fn a_command_that_cannot_be_read_selects_nothing() {
         assert!(!read(&command).1.contains(&"cargo-test"), "{command:.40}");
     }
 }
+
+#[test]
+fn a_fetched_body_may_be_json_but_a_search_hit_or_a_file_may_not() {
+    let store = MemoryStore::default();
+    let kind = |command: &str, output: &str| {
+        let options = Options { command: Some(command.to_owned()), ..Options::default() };
+        let engine = Engine::new(squeeze_rules::built_in(), &store);
+        engine.explain(output.as_bytes(), &options).unwrap().kind
+    };
+    let json = "{\"id\": 1}\n";
+    assert_eq!(kind("curl -s localhost/items", json), Kind::Json);
+    assert_eq!(kind("curl -s localhost/a.py", "import os\n"), Kind::Listing);
+    assert_eq!(kind("grep id items.jsonl", json), Kind::Listing);
+    assert_eq!(kind("curl -so a.json localhost/items; cat a.json", json), Kind::Code);
+}
