@@ -4,21 +4,13 @@ use bstr::ByteSlice;
 use serde_json::Value;
 use squeeze_proxy::format::{self, Format, Text};
 
-const FORMATS: [Format; 5] = [
-    Format::Anthropic,
-    Format::OpenAiChat,
-    Format::OpenAiResponses,
-    Format::Gemini,
-    Format::Ollama,
-];
-
 /// A replacement with everything that JSON has to escape, at both ends.
 const AWKWARD: &str = "\"\\n\u{1}é🙂\\\"\n\\";
 
 /// In each format that understands `body`, replacing its texts leaves it valid and otherwise whole.
 pub fn splice(body: &[u8]) {
     let before = json_of(body);
-    for format in FORMATS {
+    for format in Format::ALL {
         let Some(request) = format::parse(format, body) else { continue };
         let mut spans: Vec<_> = request.texts.iter().map(|it| it.span.clone()).collect();
         spans.sort_by_key(|it| (it.start, it.end));

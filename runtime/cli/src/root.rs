@@ -55,7 +55,7 @@ pub fn open<'r>(root: &Path, rules: &'r RuleSet) -> Result<Repository<'r>> {
 
 /// The files under `root`. Agents read them unasked, so a root that is no project is refused.
 pub fn tree(root: &Path) -> Result<Tree> {
-    let fallback = env::temp_dir().join(private::temporary_name());
+    let fallback = private::temporary_folder();
     let tree = Tree::new(root, &Vec::from_iter(home::state().into_iter().chain([fallback])))?;
     let home = env::home_dir().and_then(|it| it.canonicalize().ok());
     ensure!(

@@ -136,9 +136,10 @@ impl<'a> Engine<'a> {
     pub fn apply_to_text(&self, text: &str, options: &Options) -> Result<(String, Report), Error> {
         let mut out = Vec::new();
         let report = self.apply(text.as_bytes(), &mut out, options)?;
-        let out = String::from_utf8_lossy(&out);
+        let out = String::from_utf8(out)
+            .map_err(|_| Error::Write(io::Error::other("the engine cut a character")))?;
         let is_unchanged = text.strip_prefix('\u{feff}') == Some(&out);
-        Ok((if is_unchanged { text.to_owned() } else { out.into_owned() }, report))
+        Ok((if is_unchanged { text.to_owned() } else { out }, report))
     }
 
     /// Writes the result. If the store fails, nothing has been written, and the inner result says why.

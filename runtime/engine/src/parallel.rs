@@ -2,6 +2,7 @@
 //! processes, the calling thread does it all.
 
 use std::error::Error;
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::thread;
 
@@ -9,6 +10,8 @@ use rayon::prelude::*;
 
 /// Work on fewer lines than this does not pay for starting threads.
 const MIN_LINES: usize = 4096;
+/// The lines that one thread takes at a time.
+const BATCH: usize = 1024;
 
 /// What `work` makes of each of `parts`, in order. The work as a whole is about `lines` lines.
 pub(crate) fn map<T: Sync, U: Send>(
@@ -20,6 +23,16 @@ pub(crate) fn map<T: Sync, U: Send>(
         true => parts.par_iter().map(work).collect(),
         false => parts.iter().map(work).collect(),
     }
+}
+
+/// What `work` makes of `lines` lines, which it is given a batch of indices at a time.
+pub(crate) fn map_batches<U: Send>(
+    lines: usize,
+    work: impl Fn(Range<usize>) -> Vec<U> + Send + Sync,
+) -> Vec<U> {
+    let starts: Vec<usize> = (0..lines).step_by(BATCH).collect();
+    let batches = map(lines, &starts, |&start| work(start..lines.min(start + BATCH)));
+    batches.into_iter().flatten().collect()
 }
 
 /// rayon would panic if its global pool could not start.

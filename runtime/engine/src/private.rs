@@ -4,7 +4,7 @@
 
 use std::fs::{DirBuilder, OpenOptions};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
@@ -35,10 +35,11 @@ pub fn options() -> OpenOptions {
     options
 }
 
-/// The name of this user's folder among the temporary files.
-pub fn temporary_name() -> String {
+/// This user's folder among the temporary files. Anyone may have made it.
+pub fn temporary_folder() -> PathBuf {
     #[cfg(unix)]
-    return format!("squeeze-{}", rustix::process::geteuid().as_raw());
+    let name = format!("squeeze-{}", rustix::process::geteuid().as_raw());
     #[cfg(not(unix))]
-    "squeeze".to_owned()
+    let name = "squeeze";
+    std::env::temp_dir().join(name)
 }

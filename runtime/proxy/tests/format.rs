@@ -5,14 +5,6 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use squeeze_proxy::format::{Format, Request, Role, Text, parse, splice};
 
-const FORMATS: [Format; 5] = [
-    Format::Anthropic,
-    Format::OpenAiChat,
-    Format::OpenAiResponses,
-    Format::Gemini,
-    Format::Ollama,
-];
-
 /// A request with a shell, in which each of `results` answers a turn's `make N`.
 fn conversation(format: Format, results: &[&str]) -> Value {
     let turn = |(n, result): (usize, &&str)| {
@@ -94,7 +86,7 @@ fn a_path_tells_the_format() {
 
 #[test]
 fn every_format_pairs_results_with_calls() {
-    for format in FORMATS {
+    for format in Format::ALL {
         let body = conversation(format, &["one", "two"]);
         assert_eq!(summary(format, &body), ["bash: one", "bash*: two"], "{format:?}");
         let (request, _) = read(format, &body);
@@ -129,7 +121,7 @@ fn only_the_result_changes() {
 #[test]
 fn what_is_not_a_request_is_not_understood() {
     let deep = format!(r#"{{"messages":{}"#, "[".repeat(100_000));
-    for format in FORMATS {
+    for format in Format::ALL {
         for body in [&b""[..], b"{}", b"null", b"\xff", br#"{"messages":3}"#, deep.as_bytes()] {
             assert!(parse(format, body).is_none());
         }
@@ -321,7 +313,7 @@ proptest! {
 
     #[test]
     fn splicing_gives_the_bytes_that_the_agent_would_have_sent(
-        format in prop::sample::select(&FORMATS[..]),
+        format in prop::sample::select(&Format::ALL[..]),
         steps in prop::collection::vec((awkward(), prop::option::of(awkward()), 0..=WRAPPERS.len()), 1..5),
         is_pretty: bool,
     ) {
@@ -350,7 +342,7 @@ proptest! {
 
     #[test]
     fn a_damaged_request_is_refused_or_still_splices(
-        format in prop::sample::select(&FORMATS[..]),
+        format in prop::sample::select(&Format::ALL[..]),
         wrap in prop::sample::select(&WRAPPERS[..]),
         text in awkward(),
         place: prop::sample::Index,

@@ -168,12 +168,19 @@ impl RuleSet {
 
     /// The signals that `line` has.
     pub fn signals_of(&self, line: &[u8]) -> Signals {
-        self.signals_of_many(&[line])[0]
+        let mut signals = [0];
+        self.add_signals(&[line], &mut signals);
+        signals[0]
     }
 
     /// The signals of each of `lines`. Many at once take less time than one by one.
     pub fn signals_of_many(&self, lines: &[&[u8]]) -> Vec<Signals> {
         let mut signals = vec![0; lines.len()];
+        self.add_signals(lines, &mut signals);
+        signals
+    }
+
+    fn add_signals(&self, lines: &[&[u8]], signals: &mut [Signals]) {
         for layer in &self.layers {
             let tables = &layer.library.tables;
             for patterns in [&tables.leading_signal_patterns, &tables.signal_patterns] {
@@ -183,7 +190,6 @@ impl RuleSet {
                 });
             }
         }
-        signals
     }
 
     /// The prefix that `line` starts with, and its length.

@@ -44,8 +44,7 @@ impl Journal {
     /// The user's journal, whatever the settings. Where an agent's sandbox makes the state folder
     /// read-only, the store's private temporary folder serves.
     pub fn of_user() -> Self {
-        let temporary = std::env::temp_dir().join(private::temporary_name());
-        Self::in_folders(home::state().into_iter().chain([temporary]))
+        Self::in_folders(home::state().into_iter().chain([private::temporary_folder()]))
     }
 
     /// A journal under `stats/` in these folders.
@@ -124,7 +123,7 @@ impl Journal {
 
 /// Whether `base` is the folder among the temporary files, which anyone may have made.
 fn is_temporary(base: &Path) -> bool {
-    base.ends_with(private::temporary_name())
+    base == private::temporary_folder()
 }
 
 fn folder(base: &Path) -> PathBuf {

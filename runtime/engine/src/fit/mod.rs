@@ -140,8 +140,6 @@ fn fit_ranked(page: &Page<'_>, values: &[f32], budget: usize, recall: &Recall<'_
 
 /// What a marker for a cut inside a line costs on top of a plain one.
 const CUT_MARKER: u32 = 6;
-/// The lines that one thread counts at a time.
-const BATCH: usize = 1024;
 
 pub(crate) fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
     let cost = |text: &mut Vec<u8>, at: usize| {
@@ -154,15 +152,13 @@ pub(crate) fn items(page: &Page<'_>, values: &[f32], marker: u32) -> Vec<Item> {
         let cost = if merges { 0 } else { count_tokens(text) as u32 };
         cost + if line.starts && !line.ends { CUT_MARKER } else { 0 }
     };
-    let starts: Vec<usize> = (0..values.len()).step_by(BATCH).collect();
-    let batches = parallel::map(values.len(), &starts, |&start| -> Vec<Item> {
+    parallel::map_batches(values.len(), |batch| {
         let mut text = Vec::new();
         let item = |at: usize| Item {
             value: values[at],
             cost: (!page.lines[at].is_stub).then(|| cost(&mut text, at)),
             marker: marker + if at > 0 && !page.lines[at - 1].ends { CUT_MARKER } else { 0 },
         };
-        (start..values.len().min(start + BATCH)).map(item).collect()
-    });
-    batches.concat()
+        batch.map(item).collect()
+    })
 }

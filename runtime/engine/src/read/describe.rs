@@ -10,8 +10,6 @@ use crate::parallel;
 
 /// How much of a line decides its template.
 const TEMPLATE_BYTES: usize = 256;
-/// The messages that one thread takes at a time.
-const BATCH: usize = 1024;
 
 /// Gives each line its signals and its template, and a class if no rule has.
 pub(super) fn describe(rules: &RuleSet, page: &mut Page<'_>) {
@@ -28,8 +26,8 @@ pub(super) fn describe(rules: &RuleSet, page: &mut Page<'_>) {
     };
     let places: Vec<usize> = lines.iter_mut().filter(is_described).map(place).collect();
 
-    let batches: Vec<&[&[u8]]> = messages.chunks(BATCH).collect();
-    let batches = parallel::map(messages.len(), &batches, |batch| -> Vec<(Signals, u64)> {
+    let described: Vec<(Signals, u64)> = parallel::map_batches(messages.len(), |batch| {
+        let batch = &messages[batch];
         let templates = batch.iter().map(|message| template_hash(rules, message));
         rules.signals_of_many(batch).into_iter().zip(templates).collect()
     });
@@ -37,7 +35,7 @@ pub(super) fn describe(rules: &RuleSet, page: &mut Page<'_>) {
     let signals = rules.signals();
     let classing = signals.iter().rfold(0, |bits, it| bits << 1 | u64::from(it.class.is_some()));
     for (line, place) in lines.iter_mut().filter(is_described).zip(places) {
-        (line.signals, line.template) = batches[place / BATCH][place % BATCH];
+        (line.signals, line.template) = described[place];
         let first = signals.get((line.signals & classing).trailing_zeros() as usize);
         line.class = line.class.or(first.and_then(|signal| signal.class));
     }

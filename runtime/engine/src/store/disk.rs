@@ -51,8 +51,7 @@ pub struct DiskStore {
 impl DiskStore {
     /// A store in `folder`, or where that is read-only or full, in a private temporary folder.
     pub fn new(folder: Option<PathBuf>, limits: Limits) -> Self {
-        let fallback = std::env::temp_dir().join(private::temporary_name());
-        Self::in_folders(folder.into_iter().chain([fallback]).collect(), limits)
+        Self::in_folders(folder.into_iter().chain([private::temporary_folder()]).collect(), limits)
     }
 
     /// A store in these folders and no others.

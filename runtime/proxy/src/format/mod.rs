@@ -31,6 +31,10 @@ pub enum Format {
 }
 
 impl Format {
+    /// Every format.
+    pub const ALL: [Self; 5] =
+        [Self::Anthropic, Self::OpenAiChat, Self::OpenAiResponses, Self::Gemini, Self::Ollama];
+
     /// The format of a POST to `path`, which may have any prefix and a query.
     pub fn of_path(path: &str) -> Option<Format> {
         const ENDINGS: [(&str, Format); 10] = [

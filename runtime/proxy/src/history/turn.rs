@@ -140,6 +140,8 @@ impl<'a> Turn<'a> {
             // A damaged entry may have masked a secret, which the provider has then not seen.
             Ok(None) if self.ledger.has_file(key) => Some(self.decide(text, true)),
             Ok(None) if text.is_new => Some(self.decide(text, false)),
+            // A dry run neither sends nor reports a decision about an old result.
+            Ok(None) if self.context.dry_run => None,
             // The signature shows that the provider has seen it, and would not survive a change.
             Ok(None) if self.request.has_signed_thinking => None,
             Ok(None) => Some(self.decide_old(text)),
