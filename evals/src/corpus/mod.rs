@@ -18,6 +18,9 @@ pub use records::{files_in, read_records};
 /// The name of the suite of source files.
 pub const FILES: &str = "swe-files";
 
+/// The name of the suite of failing jobs that each have a passing run.
+pub const PAIRS: &str = "ci-pairs";
+
 /// The names of the suites of questions: those that were tuned on, and the others.
 pub const QUESTIONS: [&str; 2] = ["questions", "questions-untuned"];
 
@@ -40,6 +43,8 @@ pub struct Case {
     pub query: Option<String>,
     /// The tests that failed, for cases that are labelled by name and not by line.
     pub failed_tests: Vec<String>,
+    /// A passing run of the same job.
+    pub passing: Option<String>,
 }
 
 /// The cases of one file.
@@ -72,6 +77,7 @@ struct Record {
     command: Option<String>,
     query: Option<String>,
     failed_tests: Option<Vec<String>>,
+    passing: Option<String>,
 }
 
 impl Suite {
@@ -94,6 +100,7 @@ impl Suite {
                 command: record.command,
                 query: record.query,
                 failed_tests: record.failed_tests.unwrap_or_default(),
+                passing: record.passing,
             })
         })?;
         Ok(Self { name: name.to_owned(), cases })

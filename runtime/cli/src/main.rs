@@ -1,5 +1,6 @@
 //! The `squeeze` command.
 
+mod against;
 mod child;
 mod commands;
 mod direct;

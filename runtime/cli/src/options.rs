@@ -8,6 +8,7 @@ use squeeze_engine::{Budget, Fidelity, Kind, Options};
 use squeeze_settings::{EncoderName, Named, Value};
 use squeeze_shrinker::{Call, Reader};
 
+use crate::against::Against;
 use crate::direct::Direct;
 use crate::load::RuleOptions;
 
@@ -22,6 +23,8 @@ pub struct Shrinking {
     /// What you are looking for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     query: Option<String>,
+    #[command(flatten)]
+    against: Against,
     /// How much may go without a budget forcing it [default: balanced]
     #[arg(long)]
     fidelity: Option<FidelityName>,
@@ -114,7 +117,8 @@ impl Shrinking {
         settings.encoder.set_by_flag("--encoder", self.encoder);
         let rules = config.stack()?.finish()?;
         let Options { command, exit_code, kind, .. } = self.about.options();
-        let call = Call { exit_code, kind, ..Call::direct(&rules, command.as_deref()) };
+        let mut call = Call { exit_code, kind, ..Call::direct(&rules, command.as_deref()) };
+        call.against = self.against.read(&config.settings, &rules, &call)?;
         let reader = Reader { query: self.query, counts_input: self.json, ..Reader::default() };
         Direct::new(config.settings, rules, call, reader)
     }

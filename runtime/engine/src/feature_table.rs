@@ -1,7 +1,7 @@
 //! The features of an output, for those who fit the ranker.
 
 use crate::plan::SAMPLE;
-use crate::rank::features::Rows;
+use crate::rank::{features::Rows, novelty};
 use crate::read::Pages;
 use crate::survey::Survey;
 use crate::{Engine, Error, Options};
@@ -12,6 +12,8 @@ pub struct FeatureTable {
     pub lines: Vec<u64>,
     /// Per feature of [`Engine::feature_names`], its value in each row. All are below 64.
     pub columns: Vec<Vec<u8>>,
+    /// The same for how each row stands to [`Options::against`]; none without that.
+    pub novelty: Vec<Vec<u8>>,
 }
 
 impl Engine<'_> {
@@ -28,6 +30,11 @@ impl Engine<'_> {
         Ok(FeatureTable {
             lines: rows.rows.iter().map(|row| row.line.number).collect(),
             columns: self.feature_names().iter().map(|name| rows.column(name)).collect(),
+            novelty: options
+                .against
+                .iter()
+                .flat_map(|earlier| novelty::columns(&rows, earlier))
+                .collect(),
         })
     }
 }

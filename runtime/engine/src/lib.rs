@@ -21,11 +21,13 @@
 //! # Ok::<(), squeeze_engine::Error>(())
 //! ```
 
+mod against;
 mod ahead;
 mod choose;
 mod command;
 mod compressor;
 mod decode;
+mod earlier_run;
 mod engine;
 mod error;
 mod escapes;
@@ -61,6 +63,7 @@ mod survey;
 pub mod templates;
 mod tokens;
 
+pub use against::Earlier;
 pub use command::{Command, Part};
 pub use compressor::{Compressed, Compressor, Event, Handle};
 pub use decode::decode;

@@ -1,6 +1,10 @@
 //! What a caller may say about one output.
 
+use std::sync::Arc;
+
 use squeeze_ruleset::Kind;
+
+use crate::against::Earlier;
 
 /// The budget for logs and JSON when the caller gives none, in tokens.
 pub const DEFAULT_BUDGET: usize = 4000;
@@ -88,6 +92,8 @@ pub struct Options {
     pub log_budget: Option<usize>,
     /// What the reader is looking for.
     pub query: Option<String>,
+    /// An earlier run of the same job. What is new since then ranks first.
+    pub against: Option<Arc<Earlier>>,
     /// What the output is; otherwise the command decides, and then the content.
     pub kind: Option<Kind>,
     /// How much may go for free.

@@ -1,7 +1,10 @@
 //! What may be done to one output.
 
+use std::sync::Arc;
+
 use squeeze_ruleset::{Class, Kind, RuleId};
 
+use crate::against::Earlier;
 use crate::regions::Regions;
 use crate::structure::expected::Expected;
 
@@ -29,6 +32,8 @@ pub(crate) struct Plan {
     pub succeeded: bool,
     /// What the reader asks.
     pub query: Option<String>,
+    /// The run to compare with.
+    pub against: Option<Arc<Earlier>>,
     /// The file that the command seems to show, for a query that cites one; otherwise empty.
     pub file: String,
     /// The operands of the command, if there is one; empty if it runs several programs.

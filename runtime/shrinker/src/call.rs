@@ -2,8 +2,10 @@
 //!
 //! The rules' `[[agent-tool]]` tables say which tool does what.
 
+use std::sync::Arc;
+
 use serde_json::Value;
-use squeeze_engine::{Command, Kind, Treatment};
+use squeeze_engine::{Command, Earlier, Kind, Treatment};
 use squeeze_ruleset::{AgentTool, Numbering, RuleSet};
 use wildmatch::WildMatch;
 
@@ -28,6 +30,8 @@ pub struct Call {
     pub may_write: bool,
     /// How the command exited.
     pub exit_code: Option<i32>,
+    /// An earlier run of the same job, to compare with.
+    pub against: Option<Arc<Earlier>>,
     /// What the output is, if the caller says so.
     pub kind: Option<Kind>,
     /// Whether the output may lose lines. One that a program reads may not.

@@ -28,6 +28,7 @@ impl Shrinker<'_> {
         let mut options = self.settings.options(Options {
             command: call.command_line().map(str::to_owned),
             exit_code: call.exit_code,
+            against: call.against.clone(),
             kind,
             query: reader.query.clone(),
             route: reader.route.clone().unwrap_or_default(),

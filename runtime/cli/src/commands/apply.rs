@@ -14,6 +14,7 @@ use crate::options::Shrinking;
   cargo test 2>&1 | squeeze apply
   squeeze apply ci.log --budget 1000
   squeeze apply ci.log --query 'why did the build fail'
+  squeeze apply ci.log --against last-green.log
   squeeze apply app.log --query 'did it run out of space' --encoder cross-encoder/ms-marco-MiniLM-L6-v2")]
 pub struct Apply {
     #[command(flatten)]

@@ -21,6 +21,7 @@
 
 mod causes;
 pub(crate) mod features;
+pub(crate) mod novelty;
 mod prior;
 mod words;
 
