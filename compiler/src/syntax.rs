@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use squeeze_ruleset::{
     Action, Checksum, Class, Handling, Innermost, Kind, Layout, Lists, LogRole, Numbering,
-    QuestionRole, Role,
+    PlaceRole, QuestionRole, Role,
 };
 use toml::Spanned;
 
@@ -201,6 +201,11 @@ pub struct RuleFile {
     #[schemars(with = "Vec<Trace>")]
     pub(crate) trace: Vec<Spanned<Trace>>,
     #[serde(default)]
+    #[schemars(with = "Vec<Failure>")]
+    pub(crate) failure: Vec<Spanned<Failure>>,
+    #[serde(default)]
+    pub(crate) place: Vec<Places>,
+    #[serde(default)]
     #[schemars(with = "Vec<Record>")]
     pub(crate) record: Vec<Spanned<Record>>,
     #[serde(default)]
@@ -351,6 +356,38 @@ pub(crate) struct Trace {
     /// Patterns for other lines that may stand between two frames.
     #[serde(default, rename = "while")]
     pub continues: Patterns,
+}
+
+/// Its patterns may have the fields `test`, `message`, `code`, `path`, `line` and `column`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Failure {
+    /// Patterns for the first line of a failure's report.
+    #[serde(default)]
+    pub start: Patterns,
+    /// Patterns for a line that starts a test, whose output is a report if the test fails.
+    #[serde(default)]
+    pub running: Patterns,
+    /// Patterns for later lines of a report that give fields.
+    #[serde(default)]
+    pub inside: Patterns,
+    /// Patterns for the last line of a name that goes on under `start`.
+    #[serde(default)]
+    pub name_end: Patterns,
+    /// Patterns for a report's last line.
+    #[serde(default)]
+    pub end: Patterns,
+    /// Patterns for lines that only name a failed test, as in a closing list.
+    #[serde(default)]
+    pub names: Patterns,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Places {
+    /// Wildcard patterns for paths, which are matched from any slash.
+    pub paths: Patterns,
+    pub role: PlaceRole,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

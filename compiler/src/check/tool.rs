@@ -1,5 +1,6 @@
-//! Checking what a file says of a tool's output: its lines, blocks and traces.
+//! Checking what a file says of a tool's output: its lines, blocks, traces and failures.
 
+mod failure;
 mod structure;
 mod trace;
 
@@ -69,6 +70,7 @@ impl Checker {
         let is_runner = candidates.iter().any(|candidate| candidate.pattern.class.is_runner());
         let scope = (!candidates.is_empty()).then(|| tool.scope(candidates));
         let traces: Vec<_> = syntax.trace.iter().map(|trace| tool.trace(trace)).collect();
+        let failures: Vec<_> = syntax.failure.iter().map(|form| tool.failure(form)).collect();
         let structure = tool.structure(syntax);
 
         let Tool { labels, grammar, .. } = tool;
@@ -88,6 +90,8 @@ impl Checker {
             scope: scope.into(),
             blocks: blocks.into(),
             traces: traces.into(),
+            failures: failures.into(),
+            places: failure::places(&syntax.place).into(),
             labels: labels.into(),
             structure: structure.into(),
             parser,
@@ -260,6 +264,17 @@ impl Tool<'_> {
             } else {
                 DEFAULT_MAX_LINES
             }),
+        }
+    }
+
+    /// Reports each field of a `thing` that is not among the `known`.
+    fn refuse_unknown_fields(&mut self, candidate: &Candidate, thing: &str, known: &[&str]) {
+        for name in candidate.fields.iter().filter(|field| !known.contains(&field.as_str())) {
+            let message = format!("a {thing} has no field `{name}`");
+            self.checker.error(
+                Diagnostic::new(Code::UnknownKey, candidate.regex.place.clone(), message)
+                    .suggest(name, known.iter().copied()),
+            );
         }
     }
 

@@ -51,12 +51,15 @@ impl Direct {
             say("squeeze: the model is not asked while secrets are not masked");
         }
         shrunk.problems.iter().for_each(|problem| say(format_args!("squeeze: {problem}")));
-        if let Some(Report { tokens_in: Some(tokens_in), id, kind, rules, .. }) = &shrunk.report {
+        if let Some(Report { tokens_in: Some(tokens_in), id, kind, rules, failures, .. }) =
+            &shrunk.report
+        {
             let json = serde_json::json!({
                 "text": String::from_utf8_lossy(&text),
                 "id": id,
                 "kind": kind,
                 "rules": rules,
+                "failures": failures,
                 "tokens_in": tokens_in.tokens,
                 "tokens_in_estimated": tokens_in.is_estimate,
                 "tokens_out": count_tokens(&text),

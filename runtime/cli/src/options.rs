@@ -119,7 +119,12 @@ impl Shrinking {
         let Options { command, exit_code, kind, .. } = self.about.options();
         let mut call = Call { exit_code, kind, ..Call::direct(&rules, command.as_deref()) };
         call.against = self.against.read(&config.settings, &rules, &call)?;
-        let reader = Reader { query: self.query, counts_input: self.json, ..Reader::default() };
+        let reader = Reader {
+            query: self.query,
+            counts_input: self.json,
+            wants_failures: self.json,
+            ..Reader::default()
+        };
         Direct::new(config.settings, rules, call, reader)
     }
 }

@@ -8,6 +8,7 @@ use squeeze_ruleset::{Kind, RuleSet};
 use crate::ahead::read_ahead;
 use crate::choose::{choose, undropped};
 use crate::expand::{copy, read_up_to};
+use crate::failures::{Failure, Failures};
 use crate::fit::{costs::closing_cost, gaps::close_cheap_gaps};
 use crate::kinds::{code, diff};
 use crate::options::{BLOCK, Budget, MIN_BUDGET, Masking, Options, SMALL, Treatment};
@@ -58,6 +59,8 @@ pub struct Report {
     /// result that is not made line by line (JSON, or source without its comments), after a
     /// failure, or if they would be more than [`MAX_SPANS`](crate::MAX_SPANS).
     pub spans: Option<Vec<Span>>,
+    /// The causes of failure, the most frequent first, if [`Options::list_failures`] asked.
+    pub failures: Vec<Failure>,
     /// Why the original could not be stored. Nothing was left out then, whatever the budget.
     pub store_error: Option<io::Error>,
     /// Whether the engine broke down. The whole masked input was then written.
@@ -131,6 +134,7 @@ impl<'a> Engine<'a> {
             rules: Vec::new(),
             tokens_in: None,
             spans: None,
+            failures: Vec::new(),
             store_error: None,
             has_failed: plan.is_none(),
         };
@@ -151,6 +155,9 @@ impl<'a> Engine<'a> {
                 spool.pass_through(out)?;
             }
         } else {
+            if let Some(plan) = plan.as_ref().filter(|_| options.list_failures) {
+                report.failures = self.failures(plan, options, head.as_slice());
+            }
             let mut text = decode(head.as_slice().chain(&mut original));
             if let Some(plan) = plan.filter(|plan| plan.lists_spans) {
                 report.spans = self.list_while_passing(&plan, &mut text, out)?;
@@ -163,6 +170,12 @@ impl<'a> Engine<'a> {
             is_estimate: len > counted_len as u64,
         });
         Ok(report)
+    }
+
+    /// The causes in `input`. A fault here only costs the list.
+    fn failures(&self, plan: &Plan, _options: &Options, input: impl Read + Send) -> Vec<Failure> {
+        let read = || Failures::read(self.rules, plan, input).map(|found| found.finish(None));
+        unless_it_panics(read).and_then(Result::ok).unwrap_or_default()
     }
 
     /// The spans of a `text` that stays whole. What is read of it for that is also written.
@@ -216,6 +229,9 @@ impl<'a> Engine<'a> {
             Ok(id) => id,
             Err(error) => return Ok(Err(error)),
         };
+        if options.list_failures {
+            report.failures = self.failures(plan, options, spool.replay()?);
+        }
         let first_unstored = spool.first_unstored();
         let recall = &Recall::stored_before(id.clone(), first_unstored, options, plan.budget);
         // The markers of a parsed text lead into the whole of it.

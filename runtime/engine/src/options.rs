@@ -113,6 +113,8 @@ pub struct Options {
     pub count_input: bool,
     /// Fills in [`crate::Report::spans`]. Output that passes whole must then be classified too.
     pub list_spans: bool,
+    /// Fills in [`crate::Report::failures`], which takes a pass over the input.
+    pub list_failures: bool,
 }
 
 impl Options {

@@ -87,7 +87,7 @@ impl<'a, 'r> Survey<'a, 'r> {
         for (line, stays) in chunks.into_iter().flatten().zip(stays) {
             if stays {
                 text.copy_within(line.text.clone(), end);
-                lines.push(Line { text: end..end + line.text.len(), ..line.clone() });
+                lines.push(line.moved_to(end..end + line.text.len()));
                 end += line.text.len();
             } else {
                 push_stub(&mut lines, line);

@@ -200,6 +200,33 @@ pub struct Trace {
     pub continues: Option<Scope>,
 }
 
+/// How a tool reports one sort of failure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FailureForm {
+    /// The first line of a report.
+    pub start: Option<Scope>,
+    /// A line that starts a test, whose output is a report if the test fails.
+    pub running: Option<Scope>,
+    /// Later lines of a report that give fields.
+    pub inside: Option<Scope>,
+    /// The last line of a name that goes on under the report's first line.
+    pub name_end: Option<Scope>,
+    /// A report's last line.
+    pub end: Option<Scope>,
+    /// Lines that only name a failed test.
+    pub names: Option<Scope>,
+}
+
+/// Whose code a path in a failure holds, where that is not the project's product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum PlaceRole {
+    /// A dependency, a runtime or a test runner.
+    Library,
+    /// The project's tests.
+    Test,
+}
+
 /// Paths of members, each with wildcard patterns for its value.
 pub type Conditions = Vec<(String, Vec<String>)>;
 
@@ -293,6 +320,10 @@ pub struct Rule {
     pub blocks: Deferred<Vec<Block>>,
     /// The forms of the tool's stack traces.
     pub traces: Deferred<Vec<Trace>>,
+    /// The forms of its failures.
+    pub failures: Deferred<Vec<FailureForm>>,
+    /// Wildcard patterns for paths, each with whose code it holds.
+    pub places: Deferred<Vec<(String, PlaceRole)>>,
     /// The words that markers use for dropped lines.
     pub labels: Deferred<Vec<String>>,
     /// Its records, and what it knows to be generated.

@@ -36,6 +36,7 @@ impl Shrinker<'_> {
             is_cut: has_cut_notice(held),
             count_input: reader.counts_input,
             list_spans: reader.wants_spans,
+            list_failures: reader.wants_failures,
             ..Options::default()
         });
         if options.masking == Masking::Apply {

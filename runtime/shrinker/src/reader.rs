@@ -23,6 +23,8 @@ pub struct Reader {
     pub counts_input: bool,
     /// Whether they want to know what became of each line, which takes time too.
     pub wants_spans: bool,
+    /// Whether they want the causes of failure listed, which takes another pass.
+    pub wants_failures: bool,
 }
 
 impl Default for Reader {
@@ -37,6 +39,7 @@ impl Default for Reader {
             log_budget,
             counts_input,
             wants_spans,
+            wants_failures: false,
         }
     }
 }

@@ -3,8 +3,7 @@
 use squeeze_ruleset::{Class, Effect, Pattern, Scope, Trace};
 use toml::Spanned;
 
-use super::{Candidate, Tool, meaning};
-use crate::diagnostic::{Code, Diagnostic};
+use super::{Tool, meaning};
 use crate::syntax::{self, Patterns};
 
 const FIELDS: [&str; 5] = ["path", "line", "function", "called", "folder"];
@@ -18,7 +17,7 @@ impl Tool<'_> {
             self.candidates(&trace.patterns, &Pattern { production, ..plain.clone() }, false);
         // A grammar's other productions may serve other lines, so only templates are held to this.
         if trace.parse.is_none() {
-            frames.iter().for_each(|candidate| self.refuse_unknown_fields(candidate));
+            frames.iter().for_each(|frame| self.refuse_unknown_fields(frame, "frame", &FIELDS));
         }
         let has =
             |name: &str| frames.iter().flat_map(|frame| &frame.fields).any(|field| field == name);
@@ -33,16 +32,6 @@ impl Tool<'_> {
             until: self.optional_scope(&trace.until, &plain),
             end: self.optional_scope(&trace.end, &plain),
             continues: self.optional_scope(&trace.continues, &plain),
-        }
-    }
-
-    fn refuse_unknown_fields(&mut self, candidate: &Candidate) {
-        for name in candidate.fields.iter().filter(|field| !FIELDS.contains(&field.as_str())) {
-            let message = format!("a frame has no field `{name}`");
-            self.checker.error(
-                Diagnostic::new(Code::UnknownKey, candidate.regex.place.clone(), message)
-                    .suggest(name, FIELDS),
-            );
         }
     }
 

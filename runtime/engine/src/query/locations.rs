@@ -10,14 +10,19 @@ use crate::read::clean::visible_text;
 /// `path:line` and link to `path#Lline`. They are in the order of the text.
 pub fn locations(rules: &RuleSet, text: &str) -> Vec<Location> {
     let lines: Vec<String> = text.lines().map(|line| unquoted(rules, line)).collect();
-    let (mut frames, mut found) = (frames(rules, &lines), Vec::new());
+    locations_by_line(rules, &lines).into_iter().map(|(_, location)| location).collect()
+}
+
+/// The same for `lines` that are clean and trimmed, each with the index of its line.
+pub(crate) fn locations_by_line(rules: &RuleSet, lines: &[String]) -> Vec<(usize, Location)> {
+    let (mut frames, mut found) = (frames(rules, lines), Vec::new());
     for (index, line) in lines.iter().enumerate() {
         let words = line.split(|character: char| {
             character.is_whitespace() || "()[]<>`'\",".contains(character)
         });
         match frames.remove(&index) {
-            Some(frame) => found.push(frame),
-            None => found.extend(words.filter_map(cited)),
+            Some(frame) => found.push((index, frame)),
+            None => found.extend(words.filter_map(cited).map(|place| (index, place))),
         }
     }
     found

@@ -13,6 +13,7 @@ mod traces;
 
 pub use location::Location;
 pub use locations::locations;
+pub(crate) use locations::locations_by_line;
 pub use parsed::{MAX_QUERY, Mention, Query};
 pub use source::{Definition, Features, Source, place_scores, relative};
 pub(crate) use terms::{MAX_IDENTIFIER, words};

@@ -20,6 +20,7 @@
 //! a row with one of those keep their name, message and location too, up to 20 lines.
 
 mod causes;
+mod failures;
 pub(crate) mod features;
 pub(crate) mod novelty;
 mod prior;
@@ -93,6 +94,7 @@ impl<'a> Ranking<'a> {
         }
         let mut values = per_line(self.page, rows, &values);
         causes::put_distinct_first(self.page, is_job, &mut values);
+        failures::put_causes_first(self.rules, self.page, is_job, &mut values);
         values
     }
 

@@ -168,7 +168,7 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Whether a word is like `a.py:12`, `a.ts(3,7)`, `a.py::test`, `3:7` or `09:10:00`.
-fn is_place(word: &[u8]) -> bool {
+pub(crate) fn is_place(word: &[u8]) -> bool {
     let has_position = || word.windows(2).any(|pair| matches!(pair, [b':' | b'(', b'0'..=b'9']));
     let is_file = word.contains(&b'.') && (word.contains_str("::") || has_position());
     is_file || word.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']))

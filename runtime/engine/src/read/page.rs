@@ -60,7 +60,8 @@ pub(crate) struct Line<'r> {
     pub raw: Range<u64>,
     /// What is shown of it, in its page's text.
     pub text: Range<usize>,
-    /// What patterns see of it, in the text of the page that it was read into.
+    /// What patterns see of it, in its page's text. A line that was moved alone may have only what
+    /// is shown.
     pub message: Range<usize>,
     /// The stream that its prefixes name.
     pub stream: StreamId,
@@ -99,6 +100,14 @@ pub(crate) struct Line<'r> {
 impl Line<'_> {
     pub fn is_whole(&self) -> bool {
         self.starts && self.ends
+    }
+
+    /// A copy whose shown text now stands at `text`.
+    pub fn moved_to(&self, text: Range<usize>) -> Self {
+        let is_suffix = self.message.end == self.text.end && self.message.len() <= text.len();
+        let message =
+            if is_suffix { text.end - self.message.len()..text.end } else { text.clone() };
+        Self { text, message, ..self.clone() }
     }
 
     /// Whether it is shown whatever the budget.
@@ -195,6 +204,7 @@ impl<'r> Page<'r> {
         self.text.append(&mut next.text);
         let moved = |line: Line<'r>| Line {
             text: offset + line.text.start..offset + line.text.end,
+            message: offset + line.message.start..offset + line.message.end,
             ..line
         };
         self.lines.extend(next.lines.drain(..).map(moved));
@@ -204,6 +214,6 @@ impl<'r> Page<'r> {
     pub fn push(&mut self, line: &Line<'r>, text: &[u8]) {
         let start = self.text.len();
         self.text.extend(text);
-        self.lines.push(Line { text: start..self.text.len(), ..line.clone() });
+        self.lines.push(line.moved_to(start..self.text.len()));
     }
 }

@@ -1,0 +1,75 @@
+//! Where a failure happened: the places that its report names, the project's first.
+
+use std::cell::OnceCell;
+
+use squeeze_ruleset::{PlaceRole, RuleSet};
+use wildmatch::WildMatch;
+
+use super::Place;
+use crate::query::locations_by_line;
+
+/// The rules, and what they say of paths.
+pub(super) struct Roles<'r> {
+    pub rules: &'r RuleSet,
+    patterns: OnceCell<Vec<(WildMatch, PlaceRole)>>,
+}
+
+/// A place that a line of a report names.
+pub(super) struct Sighting {
+    /// The index of the line.
+    pub at: usize,
+    pub place: Place,
+    pub role: Option<PlaceRole>,
+    /// Whether the line is a frame of a stack trace.
+    pub is_frame: bool,
+}
+
+impl<'r> Roles<'r> {
+    pub fn new(rules: &'r RuleSet) -> Self {
+        Self { rules, patterns: OnceCell::new() }
+    }
+
+    /// Whose code `path` holds; `None` for the project's product. A library's tests are a library.
+    pub fn of(&self, path: &str) -> Option<PlaceRole> {
+        let patterns = self.patterns.get_or_init(|| {
+            let places = self.rules.rules().flat_map(|rule| rule.rule.places.iter());
+            let compile = |path: &str| match path.starts_with('/') {
+                true => WildMatch::new(path),
+                false => WildMatch::new(&format!("*/{path}")),
+            };
+            let mut patterns: Vec<_> = places.map(|(path, role)| (compile(path), *role)).collect();
+            patterns.sort_by_key(|(_, role)| *role != PlaceRole::Library);
+            patterns
+        });
+        let path = format!("/{}", path.trim_start_matches('/'));
+        patterns.iter().find(|(pattern, _)| pattern.matches(&path)).map(|(_, role)| *role)
+    }
+
+    /// The places in `lines`, the best first: each trace from its innermost frame, and then those
+    /// that are only cited.
+    pub fn sightings(&self, lines: &[String]) -> Vec<Sighting> {
+        let (mut trace, mut depths) = (0, Vec::new());
+        let mut found = Vec::new();
+        for (at, location) in locations_by_line(self.rules, lines) {
+            let Ok(line) = u32::try_from(location.line) else { continue };
+            if location.depth.is_some_and(|depth| depths.contains(&depth)) {
+                trace += 1;
+                depths.clear();
+            }
+            depths.extend(location.depth);
+            let order = location.depth.map_or((usize::MAX, at), |depth| (trace, depth));
+            let path = location.path.strip_prefix("file://").unwrap_or(&location.path);
+            let path = path.strip_prefix("./").unwrap_or(path).to_owned();
+            let (role, is_frame) = (self.of(&path), location.depth.is_some());
+            let place = Place { path, line, column: column_after(&lines[at], line) };
+            found.push((order, Sighting { at, place, role, is_frame }));
+        }
+        found.sort_by_key(|(order, _)| *order);
+        found.into_iter().map(|(_, sighting)| sighting).collect()
+    }
+}
+
+fn column_after(text: &str, line: u32) -> Option<u32> {
+    let rest = text.split_once(&format!(":{line}:"))?.1;
+    rest.split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
+}
