@@ -380,6 +380,9 @@ pub(crate) struct Failure {
     /// Patterns for lines that only name a failed test, as in a closing list.
     #[serde(default)]
     pub names: Patterns,
+    /// Patterns for lines by which a report is no failure of its own.
+    #[serde(default)]
+    pub except: Patterns,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

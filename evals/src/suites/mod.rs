@@ -26,6 +26,9 @@ use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
 use crate::workdays;
 
+/// The name of the suite of test runs in other languages than Python.
+const MANY_RUNNERS: &str = "tests-multi";
+
 /// A suite that can be scored.
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -114,7 +117,11 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
 fn corpora_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let (mut files, more) = (files_in(folder)?, folder.join("more"));
     if more.is_dir() {
-        files.extend(files_in(&more)?.into_iter().filter(|(name, _)| name == workdays::NAME));
+        files.extend(
+            files_in(&more)?
+                .into_iter()
+                .filter(|(name, _)| [workdays::NAME, MANY_RUNNERS].contains(&name.as_str())),
+        );
     }
     Ok(files)
 }

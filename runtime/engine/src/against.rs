@@ -19,6 +19,8 @@ pub struct Earlier {
     lines: Recent,
     words: Recent,
     pub(crate) has_failed: bool,
+    /// The fingerprints of its failures.
+    pub(crate) failures: FxHashSet<u64>,
 }
 
 impl Earlier {

@@ -36,7 +36,7 @@ pub(crate) fn choose(
     }
     let widened = parts::widen_budget(page, plan);
     let plan = widened.as_ref().unwrap_or(plan);
-    let ranking = Ranking::new(rules, page);
+    let ranking = Ranking::new(rules, page, plan.against.as_deref());
     let answer = question.map(|question| Answer::to(question, page, plan, &ranking));
     let ask = |values: &[f32]| Picks::ask(picker, rules, page, values, plan.query.as_deref());
     let answer = match answer {

@@ -6,6 +6,7 @@ use squeeze_ruleset::{Class, RuleSet, Signals};
 
 use crate::against::Earlier;
 use crate::ahead::read_ahead;
+use crate::failures::Failures;
 use crate::options::{BLOCK, Masking, Options};
 use crate::plan::{Plan, SAMPLE};
 use crate::read::{Line, Pages};
@@ -49,7 +50,10 @@ impl Earlier {
 
 fn remember(rules: &RuleSet, plan: &Plan, text: impl Read + Send) -> Result<Earlier, Error> {
     let (mut earlier, mut outcome) = (Earlier::default(), Outcome::new(rules));
+    let mut failures = Failures::new(rules);
     Pages::new(rules, plan, text).for_each(|page| {
+        failures.add_page(page);
+        failures.add_loose_errors(page, plan);
         for line in page.lines.iter().filter(|line| !line.blank) {
             outcome.add(line);
             // Noise is never ranked, so nobody asks whether it is new.
@@ -60,6 +64,7 @@ fn remember(rules: &RuleSet, plan: &Plan, text: impl Read + Send) -> Result<Earl
         Ok(())
     })?;
     earlier.has_failed = outcome.has_failed();
+    earlier.failures = failures.fingerprints().collect();
     Ok(earlier)
 }
 

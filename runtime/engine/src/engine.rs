@@ -156,7 +156,7 @@ impl<'a> Engine<'a> {
             }
         } else {
             if let Some(plan) = plan.as_ref().filter(|_| options.list_failures) {
-                report.failures = self.failures(plan, options, head.as_slice());
+                report.failures = self.failures(plan, head.as_slice());
             }
             let mut text = decode(head.as_slice().chain(&mut original));
             if let Some(plan) = plan.filter(|plan| plan.lists_spans) {
@@ -173,8 +173,11 @@ impl<'a> Engine<'a> {
     }
 
     /// The causes in `input`. A fault here only costs the list.
-    fn failures(&self, plan: &Plan, _options: &Options, input: impl Read + Send) -> Vec<Failure> {
-        let read = || Failures::read(self.rules, plan, input).map(|found| found.finish(None));
+    fn failures(&self, plan: &Plan, input: impl Read + Send) -> Vec<Failure> {
+        let read = || {
+            Failures::read(self.rules, plan, input)
+                .map(|found| found.finish(plan.against.as_deref()))
+        };
         unless_it_panics(read).and_then(Result::ok).unwrap_or_default()
     }
 
@@ -230,7 +233,7 @@ impl<'a> Engine<'a> {
             Err(error) => return Ok(Err(error)),
         };
         if options.list_failures {
-            report.failures = self.failures(plan, options, spool.replay()?);
+            report.failures = self.failures(plan, spool.replay()?);
         }
         let first_unstored = spool.first_unstored();
         let recall = &Recall::stored_before(id.clone(), first_unstored, options, plan.budget);

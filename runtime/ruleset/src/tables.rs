@@ -215,6 +215,8 @@ pub struct FailureForm {
     pub end: Option<Scope>,
     /// Lines that only name a failed test.
     pub names: Option<Scope>,
+    /// Lines by which a report is no failure of its own.
+    pub except: Option<Scope>,
 }
 
 /// Whose code a path in a failure holds, where that is not the project's product.

@@ -26,6 +26,7 @@ impl Tool<'_> {
             name_end: self.lines_of_failure(&form.name_end, None),
             end: self.lines_of_failure(&form.end, None),
             names: self.lines_of_failure(&form.names, Some("test")),
+            except: self.lines_of_failure(&form.except, None),
         }
     }
 

@@ -4,13 +4,13 @@ use std::hash::{BuildHasher, Hash};
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxBuildHasher;
-use squeeze_ruleset::{Class, PlaceRole, RuleRef, Scope};
+use squeeze_ruleset::{Class, FailureForm, PlaceRole, RuleRef, Scope};
 
 use super::Place;
 use super::places::{Roles, Sighting};
 use super::reports::{Opening, Report, fits};
 use super::wording::Wording;
-use crate::read::Page;
+use crate::read::{Line, Page};
 
 /// Of a longer report, only so many lines from each end are read, and so many bytes of each.
 const END_LINES: usize = 80;
@@ -139,6 +139,9 @@ impl Fields {
                 fields.take(rule, &form.inside, at, text);
             }
         }
+        if fields.test.is_some() && form.end.is_none() && !fields.naming.contains(&0) {
+            fields.naming.insert(0, 0);
+        }
         fields
     }
 }
@@ -154,9 +157,9 @@ impl Account {
         let lines = &page.lines[report.lines.clone()];
         let written: Vec<_> = lines.iter().filter(|line| line.starts && !line.blank).collect();
         let ends = both_ends(&written);
-        let text_of = |line: &crate::read::Line<'_>| clipped(&page.text[line.message.clone()]);
+        let text_of = |line: &Line<'_>| clipped(&page.text[line.message.clone()]);
         let raw: Vec<String> = ends.clone().map(|line| text_of(line)).collect();
-        let row = |line: &&crate::read::Line<'_>| Row {
+        let row = |line: &&Line<'_>| Row {
             number: line.number,
             class: line.class,
             is_by_rule: line.claim.is_some(),
@@ -169,22 +172,27 @@ impl Account {
             let header = page.header_of(report.lines.start).map(|at| text_of(&page.lines[at]));
             fields.path = header.map(|text| text.trim().replace('\\', "/"));
         }
-        let names = |(rule, form): (_, &squeeze_ruleset::FailureForm)| {
-            fits(rule, &form.names, first.as_bytes())
-        };
+        let names = |(rule, form): (_, &FailureForm)| fits(rule, &form.names, first.as_bytes());
         let is_name = report.form.is_some_and(names);
         let mut account = Self::of_rows(roles, &rows, &raw, fields);
         account.lines = lines[0].number..=lines[lines.len() - 1].number;
+        let is_bare = rows[1..].iter().all(|row| !row.is_by_rule);
         let is_told = account.test.is_some() || !account.places.is_empty();
         account.standing = match report.opening {
             Opening::Running => Standing::Tentative,
             Opening::Name => Standing::Named,
+            // What follows a name in a list need not be about it.
+            Opening::Start if is_name && is_bare && account.places.is_empty() => Standing::Named,
             Opening::Start if account.message.is_empty() && account.places.is_empty() => {
                 is_name.then_some(Standing::Named)?
             }
             Opening::Start if is_told && report.form.is_some() => Standing::Reported,
             Opening::Start => Standing::Loose,
         };
+        if account.standing == Standing::Loose && account.message.is_empty() {
+            account.message = first.trim().to_owned();
+            account.wording = Wording::of([first.as_str()].into_iter(), None);
+        }
         Some(account)
     }
 
@@ -236,7 +244,10 @@ impl Account {
             sightings.into_iter().partition(|sighting| sighting.role == Some(PlaceRole::Library));
         own.dedup_by(|a, b| (&a.place.path, a.place.line) == (&b.place.path, b.place.line));
         own.truncate(MAX_PLACES);
-        let naming = if fields.naming.is_empty() { vec![0] } else { fields.naming };
+        let mut naming = fields.naming;
+        if naming.is_empty() {
+            naming = [0].into_iter().chain(fields.placing.filter(|&at| at > 0)).collect();
+        }
         let told: Vec<&str> = fields.message.iter().map(|(_, text)| text.as_str()).collect();
         Self {
             standing: Standing::Reported,
@@ -252,7 +263,7 @@ impl Account {
             place_lines: own.iter().filter_map(|sighting| number(sighting.at)).collect(),
             library_lines: libraries
                 .iter()
-                .filter(|it| it.is_frame)
+                .filter(|sighting| sighting.is_frame)
                 .filter_map(|frame| number(frame.at))
                 .collect(),
             is_in_test: own.first().is_some_and(|best| best.role == Some(PlaceRole::Test)),

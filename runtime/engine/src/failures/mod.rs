@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use squeeze_ruleset::{Kind, RuleSet};
 
+use crate::against::Earlier;
 use crate::plan::Plan;
 use crate::read::{Page, Pages};
 use crate::{Error, decode};
@@ -152,7 +153,7 @@ impl<'r> Failures<'r> {
     }
 
     /// Adds the errors that no table describes. They are listed only if nothing better is.
-    fn add_loose_errors(&mut self, page: &Page<'_>, plan: &Plan) {
+    pub(crate) fn add_loose_errors(&mut self, page: &Page<'_>, plan: &Plan) {
         let is_told = |account: &Account| account.standing != Standing::Loose;
         if !plan.succeeded && !self.accounts.iter().any(is_told) {
             for report in reports::undeclared(self.rules, page) {
@@ -187,15 +188,28 @@ impl<'r> Failures<'r> {
         causes::group(names::join(accounts))
     }
 
+    /// What a later run's failures are compared with.
+    pub(crate) fn fingerprints(&self) -> impl Iterator<Item = u64> {
+        self.accounts.iter().map(Account::fingerprint)
+    }
+
     /// One entry per cause, the most frequent first.
-    pub fn finish(self, _against: Option<&()>) -> Vec<Failure> {
-        let mut failures: Vec<Failure> = self.by_cause().into_iter().map(entry).collect();
+    pub fn finish(self, against: Option<&Earlier>) -> Vec<Failure> {
+        let causes = self.by_cause().into_iter();
+        let mut failures: Vec<Failure> = causes.map(|cause| entry(cause, against)).collect();
         failures.sort_by_key(|failure| std::cmp::Reverse(failure.count));
         failures
     }
 }
 
-fn entry(accounts: Vec<Account>) -> Failure {
+impl Status {
+    pub(crate) fn of(cause: &[Account], earlier: &Earlier) -> Self {
+        let is_known = |account: &Account| earlier.failures.contains(&account.fingerprint());
+        if cause.iter().any(is_known) { Self::Same } else { Self::New }
+    }
+}
+
+fn entry(accounts: Vec<Account>, against: Option<&Earlier>) -> Failure {
     let (example, mut seen) = (&accounts[0], FxHashSet::default());
     let tests = accounts.iter().filter_map(|account| account.test.as_ref());
     let occurrence = |account: &Account| Occurrence {
@@ -211,7 +225,7 @@ fn entry(accounts: Vec<Account>) -> Failure {
         places: example.places.clone(),
         tests: tests.filter(|test| seen.insert(*test)).cloned().collect(),
         count: accounts.len(),
-        status: None,
+        status: against.map(|earlier| Status::of(&accounts, earlier)),
         cause: example.fingerprint(),
         occurrences: accounts.iter().map(occurrence).collect(),
     }

@@ -60,6 +60,10 @@ impl<'r> Roles<'r> {
             let order = location.depth.map_or((usize::MAX, at), |depth| (trace, depth));
             let path = location.path.strip_prefix("file://").unwrap_or(&location.path);
             let path = path.strip_prefix("./").unwrap_or(path).to_owned();
+            // Coordinates such as `org.shop:cart:1` are no file.
+            if location.depth.is_none() && path.rfind(':').is_some_and(|at| at > 1) {
+                continue;
+            }
             let (role, is_frame) = (self.of(&path), location.depth.is_some());
             let place = Place { path, line, column: column_after(&lines[at], line) };
             found.push((order, Sighting { at, place, role, is_frame }));

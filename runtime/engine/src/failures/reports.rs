@@ -44,9 +44,12 @@ fn opened<'r>(rules: &'r RuleSet, page: &Page<'_>, at: usize) -> Option<Report<'
     let rule = rules.rule(line.claim.filter(|_| line.starts && !line.is_stub)?.rule);
     let text = &page.text[line.message.clone()];
     rule.rule.failures.iter().find_map(|form| {
-        let opening = match is_severe(line) {
-            true if fits(rule, &form.start, text) => Opening::Start,
-            true if fits(rule, &form.names, text) => Opening::Name,
+        let is_name = || fits(rule, &form.names, text);
+        let opening = match line.class {
+            // Where the same words stand in the progress and over the report, the class tells.
+            Some(Class::Failure) if is_name() => Opening::Name,
+            _ if is_severe(line) && fits(rule, &form.start, text) => Opening::Start,
+            Some(Class::Error) if is_name() => Opening::Name,
             _ if fits(rule, &form.running, text) => Opening::Running,
             _ => return None,
         };
@@ -66,11 +69,20 @@ pub(super) fn declared<'r>(rules: &'r RuleSet, page: &Page<'_>) -> Vec<Report<'r
             report.lines.end = end_of(rules, page, &report);
         }
         at = report.lines.end;
-        if report.opening != Opening::Running || report.lines.len() > 1 {
+        if !is_excepted(page, &report)
+            && (report.opening != Opening::Running || report.lines.len() > 1)
+        {
             reports.push(report);
         }
     }
     reports
+}
+
+fn is_excepted(page: &Page<'_>, report: &Report<'_>) -> bool {
+    report.form.filter(|(_, form)| form.except.is_some()).is_some_and(|(rule, form)| {
+        let mut lines = page.lines[report.lines.clone()].iter();
+        lines.any(|line| fits(rule, &form.except, &page.text[line.message.clone()]))
+    })
 }
 
 /// The errors that a rule understands or that start with a place, with what belongs to them.

@@ -6,7 +6,8 @@
 use rustc_hash::FxHashSet;
 use squeeze_ruleset::{Class, RuleSet};
 
-use crate::failures::{Account, Failures};
+use crate::against::Earlier;
+use crate::failures::{Account, Failures, Status};
 use crate::read::Page;
 
 /// What a marker and a header add to a line, in bytes.
@@ -24,6 +25,8 @@ const LONG_BODY: f32 = 0.3;
 /// No more than this is left to a second report of a cause, or to a frame in a library.
 const REPEAT: f32 = 0.1;
 
+/// What the example of a cause that the earlier run had keeps of its worth, beside a new one.
+const SAME: f32 = 0.25;
 /// How many lines of an example are its body before they count as a long one.
 const BODY_LINES: usize = 24;
 /// After this many causes, or other names, each is worth less than the last.
@@ -84,20 +87,40 @@ fn fading(index: usize) -> f32 {
 }
 
 /// Adjusts `values`, the worth of each line, to the causes in `page`.
-pub(super) fn put_causes_first(rules: &RuleSet, page: &Page<'_>, is_job: bool, values: &mut [f32]) {
+pub(super) fn put_causes_first(
+    rules: &RuleSet,
+    page: &Page<'_>,
+    against: Option<&Earlier>,
+    is_job: bool,
+    values: &mut [f32],
+) {
     let mut failures = Failures::new(rules);
     failures.add_page(page);
-    let causes = failures.by_cause();
+    let mut causes = failures.by_cause();
     if causes.is_empty() {
         return;
     }
+    // Each sort of message comes once before any comes twice, and what is new before what is not.
+    let is_same =
+        |cause: &[Account]| against.is_some_and(|run| Status::of(cause, run) == Status::Same);
+    let has_new = !causes.iter().all(|cause| is_same(cause));
+    let mut seen = FxHashSet::default();
+    let mut order: Vec<_> = causes
+        .drain(..)
+        .map(|cause| ((is_same(&cause), !seen.insert(cause[0].wording.loose)), cause))
+        .collect();
+    order.sort_by_key(|(key, _)| *key);
+    causes.extend(order.into_iter().map(|(_, cause)| cause));
     let mut worths = Worths { page, values, scale: if is_job { IN_JOB } else { 1.0 } };
     if !is_job {
         causes.iter().for_each(|cause| lower_repeats(&mut worths, cause));
     }
     let mut others = 0;
     for (index, cause) in causes.iter().enumerate() {
-        worths.raise_example(&cause[0], fading(index));
+        worths.raise_example(
+            &cause[0],
+            fading(index) * if has_new && is_same(cause) { SAME } else { 1.0 },
+        );
         let mut messages = FxHashSet::from_iter([cause[0].wording.exact]);
         for other in &cause[1..] {
             // Names in a list need no marker between them.

@@ -31,6 +31,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use squeeze_ruleset::{Class, Ranker, RuleSet};
 
+use crate::against::Earlier;
 use crate::fit::pack::{Item, normalise, pack_at_price};
 use crate::parallel;
 use crate::read::{Line, Page};
@@ -62,13 +63,14 @@ const MAX_SIBLING_ERRORS: usize = 20;
 pub(crate) struct Ranking<'a> {
     rules: &'a RuleSet,
     page: &'a Page<'a>,
+    against: Option<&'a Earlier>,
     /// The rows, and the share of each in the failure.
     shares: OnceCell<(Rows<'a>, Vec<f32>)>,
 }
 
 impl<'a> Ranking<'a> {
-    pub fn new(rules: &'a RuleSet, page: &'a Page<'a>) -> Self {
-        Self { rules, page, shares: OnceCell::new() }
+    pub fn new(rules: &'a RuleSet, page: &'a Page<'a>, against: Option<&'a Earlier>) -> Self {
+        Self { rules, page, against, shares: OnceCell::new() }
     }
 
     fn shares(&self) -> (&Rows<'a>, Vec<f32>) {
@@ -94,7 +96,7 @@ impl<'a> Ranking<'a> {
         }
         let mut values = per_line(self.page, rows, &values);
         causes::put_distinct_first(self.page, is_job, &mut values);
-        failures::put_causes_first(self.rules, self.page, is_job, &mut values);
+        failures::put_causes_first(self.rules, self.page, self.against, is_job, &mut values);
         values
     }
 

@@ -5,6 +5,7 @@ mod causes;
 mod commands;
 mod content;
 mod coverage;
+mod failures;
 mod folder;
 mod generate;
 mod headers;

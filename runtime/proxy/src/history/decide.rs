@@ -28,7 +28,7 @@ impl Decider<'_> {
         };
         let texts: Vec<_> = blocks.iter().map(|block| (&block.call, block.came.as_str())).collect();
         let wants_spans = may_point(self.turn, &self.so_far.texts, self.findings);
-        let reader = &Reader { wants_spans, ..self.reader() };
+        let reader = &Reader { wants_spans, wants_failures: wants_spans, ..self.reader() };
         let results = shrinker.shrink_blocks(reader, &texts);
         let pointing = Pointing { turn: self.turn, earlier: &self.so_far.texts, shrinker, reader };
         let is_joined = results.last().is_some_and(|last| last.shrunk.outcome == Outcome::Joined);

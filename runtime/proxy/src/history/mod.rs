@@ -48,6 +48,7 @@ mod pointers;
 mod policy;
 mod profiles;
 mod receipt;
+mod reruns;
 mod runs;
 mod sent;
 mod settle;

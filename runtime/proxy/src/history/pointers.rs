@@ -16,6 +16,7 @@ use super::decision::{Block, Decision};
 use super::edits::{Edit, Edits};
 use super::layout::Layout;
 use super::lines::{self, Line, Mark};
+use super::reruns::unchanged_failures;
 use super::runs::{MIN_RUN, Matches, Run};
 use super::sent::Sent;
 use super::turn::Turn;
@@ -68,13 +69,13 @@ impl Pointing<'_> {
         decision: &mut Decision,
         findings: &mut Findings,
     ) {
-        let Self { turn, earlier, shrinker, reader } = *self;
+        let Self { shrinker, reader, .. } = *self;
         let is_open = matches!(result.shrunk.outcome, Outcome::Shrunk | Outcome::Whole);
         let Some(report) = result.shrunk.report.as_ref().filter(|_| is_open) else { return };
         let (kind, masked) = (report.kind, result.masked.as_str());
         let options = shrinker.options(&block.call, reader, masked.as_bytes());
         let Some(spans) = &report.spans else { return };
-        if block.text.is_error || options.fidelity == Fidelity::Lossless || kind == Kind::Json {
+        if options.fidelity == Fidelity::Lossless || kind == Kind::Json {
             return;
         }
         let plain = result.text.as_str();
@@ -83,34 +84,29 @@ impl Pointing<'_> {
         // Where a layout has added headings, there are more lines than the spans account for.
         let before_closing = lines.len().saturating_sub(usize::from(report.id.is_some()));
         let origins = origins(spans).filter(|origins| origins.len() == before_closing);
-        let Some(origins) = origins.filter(|origins| origins.len() >= MIN_RUN) else { return };
+        let Some(origins) = origins else { return };
 
-        let (sources, marked) = (self.sources(block), lines::read(plain));
-        let texts = sources.iter().map(|source| &*source.text);
-        let matches = Matches::find(&marked, layout.has_unasked_numbers(), texts);
-        if matches.is_empty() {
-            return;
+        let sources = self.sources(block);
+        let results = sources.iter().map(|source| if source.is_input { "" } else { &*source.text });
+        let numbers: Vec<_> =
+            origins.iter().map(|origin| origin.map(|(number, _)| number)).collect();
+        let mut gaps = unchanged_failures(&report.failures, &lines, &numbers, results);
+        if !block.text.is_error {
+            gaps.extend(self.repeats(block, plain, kind, layout, &origins, &sources));
         }
-        let ends = match (Edits { turn, earlier }).before(&block.call) {
-            None => ENDS,
-            Some(Edit::Made) => ENDS_AFTER_EDIT,
-            // The model has the text wrong, and must see it afresh.
-            Some(Edit::Failed) => return,
-        };
-        let may_go = marked.iter().zip(&origins).map(|(line, origin)| {
-            origin.is_some_and(|(_, span)| !must_stay(line.mark, span, kind))
-                && !line.text.starts_with(Marker::START)
-        });
+        gaps.sort_by_key(|(gap, _)| gap.start);
 
         let mut pointed = Pointed { text: String::new(), targets: Vec::new() };
         let (mut copied, mut shown) = (0, origins.iter().flatten().count());
-        for run in matches.runs(&may_go.collect::<Vec<_>>()) {
-            let Some(gap) = gap_in(&run, ends, &marked) else { continue };
+        for (gap, source) in gaps {
+            if gap.start < copied {
+                continue;
+            }
             let (Some((first, _)), Some((last, _))) = (origins[gap.start], origins[gap.end - 1])
             else {
                 continue;
             };
-            let source = &sources[run.source];
+            let source = &sources[source];
             let marker = Marker::Pointer { first, last, source: &self.label(source) }.to_string();
             if count_tokens(marker.as_bytes()) * MIN_GAIN
                 > count_tokens(lines[gap.clone()].join("\n").as_bytes())
@@ -144,6 +140,38 @@ impl Pointing<'_> {
             .extend(shrinker.tell_guard(&block.call, &block.came, &pointed.text).err());
         decision.entry.original = Some(Original::new(id, &block.came, masked));
         decision.entry.pointed = Some(pointed);
+    }
+
+    /// The lines of `plain` that stand in long runs in a source, each with that source's index.
+    fn repeats(
+        &self,
+        block: &Block<'_>,
+        plain: &str,
+        kind: Kind,
+        layout: &Layout<'_>,
+        origins: &[Option<(u64, &Span)>],
+        sources: &[Source<'_>],
+    ) -> Vec<(Range<usize>, usize)> {
+        if origins.len() < MIN_RUN {
+            return Vec::new();
+        }
+        let (marked, texts) = (lines::read(plain), sources.iter().map(|source| &*source.text));
+        let matches = Matches::find(&marked, layout.has_unasked_numbers(), texts);
+        if matches.is_empty() {
+            return Vec::new();
+        }
+        let ends = match (Edits { turn: self.turn, earlier: self.earlier }).before(&block.call) {
+            None => ENDS,
+            Some(Edit::Made) => ENDS_AFTER_EDIT,
+            // The model has the text wrong, and must see it afresh.
+            Some(Edit::Failed) => return Vec::new(),
+        };
+        let may_go = marked.iter().zip(origins).map(|(line, origin)| {
+            origin.is_some_and(|(_, span)| !must_stay(line.mark, span, kind))
+                && !line.text.starts_with(Marker::START)
+        });
+        let runs = matches.runs(&may_go.collect::<Vec<_>>());
+        runs.iter().filter_map(|run| Some((gap_in(run, ends, &marked)?, run.source))).collect()
     }
 
     /// What the model has in front of it when it reads `block`, oldest first.

@@ -6,5 +6,6 @@ mod layout;
 mod picking;
 mod pointers;
 mod replay;
+mod reruns;
 mod secrets;
 mod support;
