@@ -75,7 +75,7 @@ pub use explain::{Decision, Explanation};
 pub use failures::{Failure, Failures, Occurrence, Place, Status};
 pub use feature_table::FeatureTable;
 pub use marker::{Marker, marked_ids};
-pub use mask::{Masked, mask};
+pub use mask::{LiveMasked, Masked, mask};
 pub use options::{
     Budget, DEFAULT_BUDGET, Fidelity, MAX_MIN_SIZE, MIN_BUDGET, Masking, Options, Route, SMALL,
     Treatment,

@@ -1,5 +1,7 @@
 //! One interface over DFAs embedded at build time and lazy DFAs made from users' rules.
 
+mod undecided;
+
 use std::array;
 
 use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};

@@ -37,6 +37,18 @@ pub(super) fn each_encoded_text(text: &[u8], mut found: impl FnMut(Range<usize>,
     }
 }
 
+/// Where the base64 starts that `text` ends with, if a further line could belong to it.
+pub(super) fn unfinished_encoded_text(text: &[u8]) -> Option<usize> {
+    let end = text.trim_ascii_end().len();
+    let is_full =
+        text.len() - end <= "\r\n".len() && WRAPPED.contains(&digits(text[..end].iter().rev()));
+    let mut start = None;
+    if is_full {
+        each_encoded_text(text, |run, _| start = (run.end == end).then_some(run.start));
+    }
+    start
+}
+
 #[inline]
 fn is_digit(byte: u8) -> bool {
     // `/` comes just before `0`.

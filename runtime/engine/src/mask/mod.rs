@@ -3,6 +3,7 @@
 mod bounds;
 mod encoded;
 mod evidence;
+mod live;
 mod search;
 mod view;
 
@@ -14,6 +15,7 @@ use squeeze_ruleset::RuleSet;
 use crate::marker::Marker;
 use bounds::MAX_SECRET;
 use encoded::each_encoded_text;
+pub use live::LiveMasked;
 use search::each_secret;
 use view::View;
 
@@ -52,7 +54,12 @@ impl<'r, R: Read> Masked<'r, R> {
     fn mask_next_window(&mut self) -> io::Result<()> {
         self.ended =
             self.input.by_ref().take(WINDOW as u64).read_to_end(&mut self.window)? < WINDOW;
-        let limit = self.window.len() - if self.ended { 0 } else { MAX_SECRET };
+        self.pass_on(self.window.len() - if self.ended { 0 } else { MAX_SECRET });
+        Ok(())
+    }
+
+    /// Makes the window up to `limit` the output, masked.
+    fn pass_on(&mut self, limit: usize) {
         self.output.set_position(0);
         let output = self.output.get_mut();
         output.clear();
@@ -69,7 +76,6 @@ impl<'r, R: Read> Masked<'r, R> {
         self.window.drain(..forgotten);
         self.passed = self.passed.max(limit) - forgotten;
         self.scanned = limit - forgotten;
-        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Trying the rules' secrets wherever one of their keywords stands.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use squeeze_ruleset::{Keyword, Library, MatcherId, RuleSet, Secret};
@@ -19,6 +20,22 @@ pub(super) fn each_secret<'r>(
     text: &[u8],
     found: &mut dyn FnMut(Range<usize>, &'r Secret),
 ) {
+    search(rules, text, None, found);
+}
+
+/// The first keyword in `text` at which more text could still make or lengthen a secret.
+pub(super) fn first_undecided(rules: &RuleSet, text: &[u8]) -> Option<usize> {
+    let undecided = Cell::new(text.len());
+    search(rules, text, Some(&undecided), &mut |_, _| {});
+    Some(undecided.get()).filter(|&start| start < text.len())
+}
+
+fn search<'r>(
+    rules: &'r RuleSet,
+    text: &[u8],
+    undecided: Option<&Cell<usize>>,
+    found: &mut dyn FnMut(Range<usize>, &'r Secret),
+) {
     for library in rules.libraries() {
         let tables = &library.tables;
         let Some(keywords) = tables.keywords.matcher else { continue };
@@ -29,7 +46,7 @@ pub(super) fn each_secret<'r>(
             let (secret, start) = (&tables.secrets[keyword.secret], hit.end - keyword.len);
             let read_to = &mut read_to[keyword.secret];
             if hit.end > *read_to && (!secret.word_start || starts_word(text, start)) {
-                let attempt = Attempt { library, secret, text, start };
+                let attempt = Attempt { library, secret, text, start, undecided };
                 attempt.run(read_to, |value| found(value, secret));
             }
         });
@@ -43,6 +60,8 @@ struct Attempt<'a> {
     text: &'a [u8],
     /// Where the keyword starts.
     start: usize,
+    /// If given, it is lowered to `start` when the outcome depends on what follows the text.
+    undecided: Option<&'a Cell<usize>>,
 }
 
 impl Attempt<'_> {
@@ -69,7 +88,14 @@ impl Attempt<'_> {
     }
 
     fn match_len(&self, matcher: MatcherId, text: &[u8]) -> Option<usize> {
-        self.library.matchers[matcher].first(text).map(|hit| hit.end)
+        let matcher = &self.library.matchers[matcher];
+        if let Some(undecided) = self.undecided
+            && text.as_ptr_range().end == self.text.as_ptr_range().end
+            && matcher.is_undecided(text)
+        {
+            undecided.set(undecided.get().min(self.start));
+        }
+        matcher.first(text).map(|hit| hit.end)
     }
 
     fn matches(&self, matchers: &[MatcherId], text: &[u8]) -> bool {

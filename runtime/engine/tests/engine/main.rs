@@ -12,6 +12,7 @@ mod headers;
 mod json;
 mod kinds;
 mod large;
+mod live_masking;
 mod markers;
 mod masking;
 mod parts;
