@@ -2,6 +2,7 @@
 
 mod against;
 mod child;
+mod ci;
 mod commands;
 mod direct;
 mod draft;

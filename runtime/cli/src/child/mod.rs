@@ -111,6 +111,16 @@ impl Child {
     }
 }
 
+impl Read for Child {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if let Some(read) = self.read_briefly(buffer)? {
+                return Ok(read);
+            }
+        }
+    }
+}
+
 /// Runs a program with this process's terminal, and passes signals on until it ends.
 pub fn run_in_foreground(command: &mut process::Command) -> io::Result<ExitStatus> {
     #[cfg(unix)]

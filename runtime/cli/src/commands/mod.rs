@@ -1,6 +1,7 @@
 //! One module per subcommand.
 
 mod apply;
+mod ci;
 mod config;
 mod context;
 mod corpora;
@@ -56,6 +57,8 @@ pub enum Command {
     Apply(apply::Apply),
     /// Run a program, shrink its output, and exit as it does
     Run(run::Run),
+    /// Explain why a CI job failed: by cause, in its summary and at the lines of code
+    Ci(ci::Ci),
     /// Start an agent with squeeze in place, for this run only
     Wrap(wrap::Wrap),
     /// Print what was left out
@@ -115,6 +118,7 @@ impl Command {
         match self {
             Self::Apply(apply) => apply.run(out)?,
             Self::Run(run) => run.run(out)?,
+            Self::Ci(ci) => ci.run(out)?,
             Self::Wrap(wrap) => wrap.run()?,
             Self::Expand(expand) => expand.run(out)?,
             Self::Context(context) => context.run(out)?,

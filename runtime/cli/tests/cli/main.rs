@@ -3,6 +3,7 @@
 mod bad_input;
 #[cfg(unix)]
 mod child;
+mod ci;
 mod context;
 mod denials;
 mod discover;
