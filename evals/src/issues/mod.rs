@@ -25,6 +25,9 @@ use crate::results::{Metric, Role};
 /// The name of the suite, and of its file.
 pub const NAME: &str = "swe-issues";
 
+/// The same for failing runs of planted bugs, as `evals/planted/plant.py` writes them.
+pub const PLANTED: &str = "planted-bugs";
+
 /// The tokens of context within which an issue is scored.
 pub const BUDGET: usize = 4000;
 

@@ -27,13 +27,13 @@ pub(super) fn lack(path: &Path) -> Result<Option<String>> {
     Ok((count > 0).then(|| format!("{NAME}, as it lacks {count} of its source trees: {remedy}")))
 }
 
-pub(super) fn score(path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
+pub(super) fn score(name: &str, path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
     let (issues, trees) = (read(path)?, Trees::of(path));
     ensure!(!issues.is_empty(), "there is no case in {}", path.display());
     // Every download comes first, so that a failed one wastes no scoring.
     let groups = by_tree(&issues).into_iter().map(|(tree, issues)| Ok((trees.get(tree)?, issues)));
     let groups = groups.collect::<Result<Vec<_>>>()?;
-    let progress = progress::bar(NAME, issues.len());
+    let progress = progress::bar(name, issues.len());
     let scored = groups.par_iter().with_max_len(1).map(|(root, issues)| {
         let (repository, windows) = (Repository::open(root, rules, None)?, Windows::of(root)?);
         let score = |issue: &&Issue| {
@@ -43,7 +43,7 @@ pub(super) fn score(path: &Path, rules: &RuleSet) -> Result<SuiteResult> {
         };
         issues.iter().map(score).collect::<Result<Vec<_>>>()
     });
-    Ok(SuiteResult::new(NAME, scored.collect::<Result<Vec<_>>>()?.concat()))
+    Ok(SuiteResult::new(name, scored.collect::<Result<Vec<_>>>()?.concat()))
 }
 
 fn by_tree(issues: &[Issue]) -> BTreeMap<&Tree, Vec<&Issue>> {

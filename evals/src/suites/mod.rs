@@ -21,7 +21,7 @@ pub use settings::{RuleLoader, Settings};
 pub use task::{FAILURE_QUERY, Task};
 
 use crate::corpus::{QUESTIONS, Suite, files_in};
-use crate::issues::NAME as ISSUES;
+use crate::issues::{NAME as ISSUES, PLANTED};
 use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
 use crate::workdays;
@@ -44,7 +44,7 @@ pub enum Source {
     /// A name, and a file of cases.
     Cases(String, PathBuf),
     /// A file of issues, each about a whole source tree.
-    Issues(PathBuf),
+    Issues(&'static str, PathBuf),
     /// A file of logs with the template of each line.
     Loghub(PathBuf),
     /// A file of conversations, for how much of their shell output the rules understand.
@@ -91,7 +91,8 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
                 );
             }
             let source = match name.as_str() {
-                ISSUES => Source::Issues(path.clone()),
+                ISSUES => Source::Issues(ISSUES, path.clone()),
+                PLANTED => Source::Issues(PLANTED, path.clone()),
                 loghub::NAME => Source::Loghub(path.clone()),
                 conversations::NAME => Source::Coverage(path.clone()),
                 workdays::NAME => Source::WorkdayCoverage(path.clone()),
@@ -134,7 +135,7 @@ impl Source {
             Self::Questions { untuned } => QUESTIONS[usize::from(*untuned)],
             Self::Redaction => redaction::NAME,
             Self::Cases(name, _) => name,
-            Self::Issues(_) => ISSUES,
+            Self::Issues(name, _) => name,
             Self::Loghub(_) => loghub::NAME,
             Self::Conversations(_) => conversations::NAME,
             Self::Bill(column, _) => column.name,
@@ -148,7 +149,7 @@ impl Source {
         match self {
             // The rules were written from the captures, so none of them is held out.
             Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
-            Self::Issues(path) => issues::score(path, settings.rules),
+            Self::Issues(name, path) => issues::score(name, path, settings.rules),
             Self::Questions { untuned } => {
                 score_cases(&Suite::questions(*untuned), &|_| *untuned, settings)
             }

@@ -10,7 +10,7 @@ use crate::root;
 
 pub(super) const TOOL: Tool = Tool {
     name: "context",
-    about: "The repository's excerpts for a question, issue or stack trace.",
+    about: "The repository's excerpts for a question, issue, trace or failing test output.",
     arguments: &[("query", "string"), ("budget", "integer")],
     call,
 };

@@ -30,6 +30,19 @@ fn the_option_standard_input_json_and_the_tool_give_one_answer() {
 }
 
 #[test]
+fn a_failing_run_may_be_piped_in_or_read_from_a_file_or_given_to_the_tool() {
+    let sandbox = project();
+    sandbox.write("tests/test_waits.py", "def test_third():\n    assert retry_delay(3) == 9\n");
+    let run = "FAILED tests/test_waits.py::test_third - assert 8 == 9\n";
+    let text = sandbox.run(&["context"], run).text();
+    assert_has(&text, &[RETRY]);
+    assert_eq!(Client::of(&sandbox).call("context", json!({"query": run})), Ok(text));
+    sandbox.write("run.log", run);
+    assert_has(&sandbox.run(&["context", "run.log"], "").text(), &[RETRY]);
+    sandbox.run(&["context"], "").assert_fails(2, "the query is empty");
+}
+
+#[test]
 fn a_budget_or_a_query_past_its_limit_is_refused() {
     let sandbox = project();
     sandbox

@@ -14,7 +14,7 @@ mod traces;
 pub use location::Location;
 pub use locations::locations;
 pub(crate) use locations::locations_by_line;
-pub use parsed::{MAX_QUERY, Mention, Query};
+pub use parsed::{MAX_QUERY, Mention, Query, is_sentence};
 pub use source::{Definition, Features, Source, place_scores, relative};
 pub(crate) use terms::{MAX_IDENTIFIER, words};
 pub use terms::{Term, Terms, identifiers};

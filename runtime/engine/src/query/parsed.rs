@@ -118,7 +118,8 @@ fn rarity(word: &str) -> f32 {
     ((rank / COMMON).ln() / (RARE / COMMON).ln()).clamp(LEAST_RARITY, 1.0)
 }
 
-fn is_sentence(line: &str) -> bool {
+/// Whether a line is prose, and not code or output.
+pub fn is_sentence(line: &str) -> bool {
     let plain =
         line.chars().filter(|character| character.is_alphabetic() || *character == ' ').count();
     !line.starts_with(char::is_whitespace)

@@ -10,19 +10,11 @@ const MAX_PLACES: usize = 12;
 
 /// The places of `query` that lie in the repository, the innermost frames first.
 pub(super) fn resolve(repository: &Repository<'_>, query: &Query) -> Vec<(FileId, Location)> {
-    fn name(path: &str) -> &str {
-        path.rsplit('/').next().unwrap_or_default()
-    }
-    let mut by_name: FxHashMap<&str, Vec<FileId>> =
-        query.locations.iter().map(|it| (name(&it.path), Vec::new())).collect();
-    for (id, file) in repository.files().iter().enumerate() {
-        by_name.get_mut(name(&file.path)).into_iter().for_each(|it| it.push(id));
-    }
-    let mut locations: Vec<&Location> = query.locations.iter().collect();
-    locations.sort_by_key(|it| it.depth.unwrap_or(0));
+    let mut locations: Vec<_> =
+        query.locations.iter().zip(files_of(repository, &query.locations)).collect();
+    locations.sort_by_key(|(location, _)| location.depth.unwrap_or(0));
     let mut places = Vec::<(FileId, Location)>::new();
-    for location in locations {
-        let found = best_file(repository, location, &by_name[name(&location.path)]);
+    for (location, found) in locations {
         let is_new =
             |file: &FileId| !places.iter().any(|it| (it.0, it.1.line) == (*file, location.line));
         places.extend(found.filter(is_new).map(|file| (file, location.clone())));
@@ -31,6 +23,21 @@ pub(super) fn resolve(repository: &Repository<'_>, query: &Query) -> Vec<(FileId
         }
     }
     places
+}
+
+/// Per location, the file that it means.
+pub(super) fn files_of(repository: &Repository<'_>, locations: &[Location]) -> Vec<Option<FileId>> {
+    fn name(path: &str) -> &str {
+        path.rsplit('/').next().unwrap_or_default()
+    }
+    let mut by_name: FxHashMap<&str, Vec<FileId>> =
+        locations.iter().map(|location| (name(&location.path), Vec::new())).collect();
+    for (id, file) in repository.files().iter().enumerate() {
+        by_name.get_mut(name(&file.path)).into_iter().for_each(|files| files.push(id));
+    }
+    let file_of =
+        |location: &Location| best_file(repository, location, &by_name[name(&location.path)]);
+    locations.iter().map(file_of).collect()
 }
 
 /// Of the files with a location's name, the one whose path ends most like it.

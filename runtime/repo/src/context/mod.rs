@@ -14,6 +14,9 @@
 //! it means the file whose path ends most like it. A file that shares only its name must also
 //! define the frame's function. If the line no longer lies in that function, the function is shown.
 //!
+//! The output of a failing run is read by `failing/`, which follows the failed tests' calls. The
+//! steps above then see only its failures, and share out a small part of the worth.
+//!
 //! A file's role scales its odds against source: 0.3 for settings, 0.05 for tests, 0.02 for docs
 //! and vendored code, and 0.005 for generated files. A role that a one-line question asks for gets
 //! 4, and a file that the query names gets 1. For a query of several lines the factors are squared,
@@ -22,23 +25,30 @@
 
 mod answer;
 mod candidates;
+mod failing;
 mod frames;
 mod layout;
 mod roles;
+mod source;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use squeeze_engine::fit::normalise;
-use squeeze_engine::query::{Definition, Features, Query, Source, Terms};
+use squeeze_engine::query::{Features, MAX_QUERY, Query, Terms, locations};
 use squeeze_ruleset::RuleSet;
 
 use crate::{FileId, Repository, check_budget};
 pub use answer::{Context, Excerpt};
 use candidates::Candidates;
+use failing::Run;
 use layout::{Layout, Ranked};
+pub use source::source;
 
 /// The budget where a caller gives none.
 pub const DEFAULT_BUDGET: usize = 3000;
+
+/// The most bytes of a failing run's output. Any other query may have [`MAX_QUERY`].
+pub const MAX_OUTPUT: usize = 32 << 20;
 
 /// The features of lines whose highest value says something of their file.
 const BEST_OF_LINES: [&str; 6] = [
@@ -51,6 +61,10 @@ const BEST_OF_LINES: [&str; 6] = [
 ];
 /// Files' shares are raised to this power, so that a likely file does not crowd out the next.
 const FLATTENING: f32 = 0.85;
+/// Beside 1 for all that a query's words find: the worth of what a failing run leads to, and the
+/// same for a run that an issue quotes.
+const RUN_WORTH: f32 = 8.0;
+const QUOTED_RUN_WORTH: f32 = 0.5;
 
 /// The excerpts that answer `query`, in at most `budget` tokens. `rules` has the weights.
 pub fn context(
@@ -60,7 +74,9 @@ pub fn context(
     budget: usize,
 ) -> Result<Context> {
     check_budget(budget)?;
-    let query = Query::new(rules, query);
+    ensure!(query.len() <= MAX_OUTPUT, "the query is over {} MiB", MAX_OUTPUT >> 20);
+    let (text, suspects) = suspects(repository, rules, query)?;
+    let query = Query::new(rules, &text);
     ensure!(!query.text.trim().is_empty(), "the query is empty");
     let mut candidates = Candidates::of(repository, &query, budget);
     let texts = read(repository, &candidates.files)?;
@@ -76,7 +92,46 @@ pub fn context(
         let Ranked { source, values } = &mut files[*file];
         source.raise(values, place, earlier);
     }
+    let suspect_texts = read(repository, &Vec::from_iter(suspects.iter().map(|&(file, _)| file)))?;
+    for ((file, values), text) in suspects.into_iter().zip(&suspect_texts) {
+        match candidates.files.iter().position(|&candidate| candidate == file) {
+            Some(at) => {
+                files[at].values.iter_mut().zip(values).for_each(|(sum, value)| *sum += value)
+            }
+            None => files.push(Ranked { source: source(repository, file, text), values }),
+        }
+    }
+    let total: f32 = files.iter().flat_map(|file| &file.values).sum();
+    files.iter_mut().flat_map(|file| &mut file.values).for_each(|value| *value /= total.max(1.0));
     Ok(Layout::new(files, budget).fit())
+}
+
+/// Per file, the worth of each of its lines.
+type Worths = Vec<(FileId, Vec<f32>)>;
+
+/// The part of `query` whose words count and, if it has a failing run, the lines under suspicion.
+/// Their worth stands beside 1 for all that the words find.
+fn suspects(repository: &Repository<'_>, rules: &RuleSet, query: &str) -> Result<(String, Worths)> {
+    let run = Run::read(rules, query);
+    let found = run.as_ref().and_then(|run| {
+        Some((run, failing::worth_of_lines(repository, run, &locations(rules, &run.text))?))
+    });
+    let Some((run, mut suspects)) = found else {
+        let is_long = query.len() > MAX_QUERY;
+        let failures = run.filter(|_| is_long).map(|run| run.text);
+        let limit = MAX_QUERY >> 10;
+        ensure!(
+            !is_long || failures.is_some(),
+            "the query is over {limit} KiB, and is not the output of a failing run"
+        );
+        return Ok((failures.unwrap_or_else(|| query.to_owned()), Vec::new()));
+    };
+    let (text, worth) = match run.is_quoted {
+        true => (query.to_owned(), QUOTED_RUN_WORTH),
+        false => (run.text.clone(), RUN_WORTH),
+    };
+    suspects.iter_mut().flat_map(|(_, values)| values).for_each(|value| *value *= worth);
+    Ok((text, suspects))
 }
 
 /// The files that `query` may be about, and their features, for fitting the group `files`.
@@ -90,16 +145,6 @@ pub fn file_features(
     let texts = read(repository, &candidates.files)?;
     rank_lines(repository, rules, &query, &mut candidates, &texts);
     Ok((candidates.files, candidates.features))
-}
-
-/// A file's `text` with the definitions that the index has for it.
-pub fn source<'a>(repository: &'a Repository<'_>, file: FileId, text: &'a str) -> Source<'a> {
-    let syntax = repository.syntax(file);
-    let symbols = syntax.definitions.into_iter();
-    let found =
-        symbols.map(|symbol| Definition { name: symbol.name, lines: symbol.lines }).collect();
-    let path = &repository.files()[file].path;
-    Source::new(repository.rules(), path, text, syntax.language.and(Some(found)))
 }
 
 fn read(repository: &Repository<'_>, files: &[FileId]) -> Result<Vec<String>> {

@@ -79,12 +79,17 @@ pub(super) fn all() -> &'static [Family] {
 }
 
 /// The index of a language's family.
-pub(super) fn of(language: &str) -> Option<usize> {
+pub(crate) fn of(language: &str) -> Option<usize> {
     all().iter().position(|family| family.languages.iter().any(|it| it == language))
 }
 
+/// Whether a file with this stem stands for its folder in some language.
+pub(crate) fn stands_for_folder(stem: &str) -> bool {
+    all().iter().flat_map(|family| &family.folder_files).any(|name| name == stem)
+}
+
 /// Whether `name` is one such as `new`, `get` or `toString`.
-pub(super) fn is_common(name: &str) -> bool {
+pub(crate) fn is_common(name: &str) -> bool {
     static COMMON: LazyLock<FxHashSet<String>> =
         LazyLock::new(|| DECLARED.common.split_whitespace().map(folded).collect());
     COMMON.contains(&folded(name))

@@ -44,9 +44,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use edge::{Edge, edges};
-pub(crate) use families::folded;
+pub(crate) use families::{folded, is_common, of as family_of, stands_for_folder};
 use links::Links;
 pub(crate) use node::{Node, Place};
+pub(crate) use paths::{closeness, folder, split_name};
 pub(crate) use subject::similar;
 
 use crate::{Repository, Role};

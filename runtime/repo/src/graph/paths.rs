@@ -1,11 +1,11 @@
 //! Paths inside a repository, which have `/` between their parts. The root is the empty path.
 
-pub(super) fn folder(path: &str) -> &str {
+pub(crate) fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The last part of `path`, without its extension and with it.
-pub(super) fn split_name(path: &str) -> (&str, &str) {
+pub(crate) fn split_name(path: &str) -> (&str, &str) {
     let name = path.rsplit('/').next().unwrap_or(path);
     (name.rsplit_once('.').map_or(name, |(stem, _)| stem), name)
 }
@@ -34,7 +34,7 @@ pub(super) fn join(base: &str, relative: &str) -> String {
 }
 
 /// How many folders two files share.
-pub(super) fn closeness(one: &str, other: &str) -> usize {
+pub(crate) fn closeness(one: &str, other: &str) -> usize {
     one.bytes()
         .zip(other.bytes())
         .take_while(|(a, b)| a == b)

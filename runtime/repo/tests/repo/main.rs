@@ -1,6 +1,7 @@
 //! The repository tools, on trees made for each test.
 
 mod context;
+mod failing;
 mod files;
 mod graph;
 mod index;

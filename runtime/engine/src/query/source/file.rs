@@ -97,6 +97,11 @@ impl<'a> Source<'a> {
         self.contents[line] == Content::Blank
     }
 
+    /// Whether a line has code, and not only a comment or a part of a long string.
+    pub fn is_code(&self, line: usize) -> bool {
+        self.contents[line] == Content::Code
+    }
+
     /// A definition's name after that of the one around it: `Cart.total`.
     pub fn full_name(&self, definition: usize) -> String {
         let named = [self.parents[definition], definition].into_iter().filter(|&index| index > 0);

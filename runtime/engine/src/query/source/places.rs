@@ -41,7 +41,7 @@ impl Source<'_> {
 
     /// The definition that a place in this file means. A trace may be of another version, so its
     /// function counts before its line.
-    pub(super) fn definition_at(&self, place: &Location) -> Option<usize> {
+    pub fn definition_at(&self, place: &Location) -> Option<usize> {
         let line = place.line.saturating_sub(1);
         let distance = |&at: &usize| {
             let lines = &self.definitions[at].lines;
