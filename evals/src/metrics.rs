@@ -13,6 +13,7 @@
 //!   first.
 //! - query: tokens gone: for the questions: one less the tokens of the result over those of the
 //!   input.
+//! - against: recall at N, line F1: the same with `--against`, for a case that has `passing`.
 //! - default: recall, tokens out: with no query and no `--budget`.
 //! - tests named at N: on runs with one to ten failed tests: the share whose last name part
 //!   (`test_x` of `a.py::C::test_x` or `test_x (m.C)`) is in the output.

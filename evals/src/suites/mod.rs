@@ -20,7 +20,7 @@ pub use labelled::score_cases;
 pub use settings::{RuleLoader, Settings};
 pub use task::{FAILURE_QUERY, Task};
 
-use crate::corpus::{QUESTIONS, Suite, files_in};
+use crate::corpus::{PAIRS, QUESTIONS, Suite, files_in};
 use crate::issues::{NAME as ISSUES, PLANTED};
 use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
@@ -114,14 +114,14 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
     Ok(Selection { sources, left_out })
 }
 
-/// The files of `folder`, and the workdays if it keeps them apart under `more`.
+/// The files of `folder`, and the workdays and pairs if it keeps them apart under `more`.
 fn corpora_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let (mut files, more) = (files_in(folder)?, folder.join("more"));
     if more.is_dir() {
         files.extend(
             files_in(&more)?
                 .into_iter()
-                .filter(|(name, _)| [workdays::NAME, MANY_RUNNERS].contains(&name.as_str())),
+                .filter(|(name, _)| [workdays::NAME, MANY_RUNNERS, PAIRS].contains(&name.as_str())),
         );
     }
     Ok(files)

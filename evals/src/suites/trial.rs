@@ -12,7 +12,7 @@ use crate::metrics::{
     tests_named,
 };
 use crate::results::{CaseResult, Metric, Role, SUBJECT};
-use crate::systems::{Baselines, Request, run_external, run_squeeze};
+use crate::systems::{Baselines, Request, run_against, run_external, run_squeeze};
 
 /// The budgets of the tables.
 const BUDGETS: [usize; 2] = [1000, 2000];
@@ -66,6 +66,9 @@ impl<'a> Trial<'a> {
             if has_no_answer || !gold_keys(self.case).is_empty() {
                 self.by_query()?;
             }
+        }
+        if self.case.passing.is_some() {
+            self.against_passing()?;
         }
         self.by_default()?;
         Ok(self.result)
@@ -137,6 +140,21 @@ impl<'a> Trial<'a> {
                 record("query: tokens gone", Role::Share, 1.0 - tokens / self.tokens_in as f64);
             }
         }
+        Ok(())
+    }
+
+    /// The main scores again, for a case that has a passing run to compare with.
+    fn against_passing(&mut self) -> Result<()> {
+        let (rules, case) = (self.settings.rules, self.case);
+        for budget in BUDGETS.map(Some) {
+            let output = run_against(rules, case, self.request_for(budget))?;
+            let metric = Metric { name: "against: recall", budget, role: Role::Quality };
+            self.result.record(SUBJECT, metric, output.and_then(|output| recall(case, &output)));
+        }
+        let answer = run_against(rules, case, self.request_for(None))?;
+        let answer = answer.filter(|_| !gold_keys(case).is_empty());
+        let metric = Metric::new("against: line F1", Role::Quality);
+        self.result.record(SUBJECT, metric, answer.map(|answer| line_score(case, &answer).f1));
         Ok(())
     }
 

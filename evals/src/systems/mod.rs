@@ -5,8 +5,10 @@ mod bm25;
 mod external;
 mod windows;
 
+use std::sync::Arc;
+
 use anyhow::Result;
-use squeeze_engine::{Budget, Engine, MemoryStore, Options};
+use squeeze_engine::{Budget, Earlier, Engine, MemoryStore, Options};
 use squeeze_ruleset::RuleSet;
 
 pub use baselines::Baselines;
@@ -46,7 +48,19 @@ impl Request<'_> {
 
 /// What `squeeze apply` prints for a case.
 pub fn run_squeeze(rules: &RuleSet, case: &Case, request: Request<'_>) -> Result<String> {
+    apply(rules, case, &request.options(case))
+}
+
+/// What it prints with `--against` the case's passing run; `None` if the case has none.
+pub fn run_against(rules: &RuleSet, case: &Case, request: Request<'_>) -> Result<Option<String>> {
+    let Some(passing) = &case.passing else { return Ok(None) };
+    let mut options = request.options(case);
+    options.against = Some(Arc::new(Earlier::read(rules, passing.as_bytes(), &options)?));
+    apply(rules, case, &options).map(Some)
+}
+
+fn apply(rules: &RuleSet, case: &Case, options: &Options) -> Result<String> {
     let (store, mut output) = (MemoryStore::new(usize::MAX), Vec::new());
-    Engine::new(rules, &store).apply(case.text.as_bytes(), &mut output, &request.options(case))?;
+    Engine::new(rules, &store).apply(case.text.as_bytes(), &mut output, options)?;
     Ok(String::from_utf8_lossy(&output).into_owned())
 }

@@ -64,7 +64,10 @@ impl Table {
             end += example.targets.len();
             // Cases of one group are alike, so many of them count for little more than a few.
             let alike = examples.iter().filter(|other| other.group == example.group).count();
-            (end - example.targets.len()..end, (8.0 / alike as f32).sqrt().min(2.0))
+            (
+                end - example.targets.len()..end,
+                example.weight * (8.0 / alike as f32).sqrt().min(2.0),
+            )
         };
         Self {
             columns: (0..examples[0].columns.len()).map(joined).collect(),

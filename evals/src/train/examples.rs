@@ -16,9 +16,14 @@ const SAMPLED: usize = 150;
 /// About how many lines of a long failure are kept.
 const SAMPLED_GOLD: usize = 60;
 
+/// What a case counts that only names its failed tests: its lines are guessed, and scattered.
+const BY_NAMES: f32 = 0.25;
+
 /// The sampled rows of one case.
 pub(super) struct Example {
     pub group: String,
+    /// What it counts beside other cases.
+    pub weight: f32,
     /// Per feature, its value in each row.
     pub columns: Vec<Vec<u8>>,
     /// Each row's share of the failure; they add up to 1.
@@ -30,9 +35,7 @@ pub(super) struct Example {
 impl Example {
     /// `None` if no line of the failure is among those that the ranker scores.
     pub fn of(engine: &Engine<'_>, case: &Case) -> Result<Option<Self>> {
-        let options =
-            Options { command: case.command.clone(), kind: Some(Kind::Log), ..Options::default() };
-        let table = engine.features(case.text.as_bytes(), &options)?;
+        let table = engine.features(case.text.as_bytes(), &options_for(case))?;
         let failure = failure_lines(case);
         let is_gold: Vec<bool> =
             table.lines.iter().map(|&number| failure.contains(&(number as usize))).collect();
@@ -54,6 +57,7 @@ impl Example {
         let sampled = |column: &Vec<u8>| kept.iter().map(|&(row, _)| column[row]).collect();
         Ok((total > 0.0).then(|| Self {
             group: case.group.clone(),
+            weight: if case.gold.is_empty() { BY_NAMES } else { 1.0 },
             columns: table.columns.iter().map(sampled).collect(),
             targets: kept
                 .iter()
@@ -64,9 +68,14 @@ impl Example {
     }
 }
 
+/// How a case is read for fitting.
+pub(super) fn options_for(case: &Case) -> Options {
+    Options { command: case.command.clone(), kind: Some(Kind::Log), ..Options::default() }
+}
+
 /// The numbers of the lines to learn: the labelled ones or, where a case only names its failed
 /// tests, the exceptions and the lines that report those tests.
-fn failure_lines(case: &Case) -> BTreeSet<usize> {
+pub(super) fn failure_lines(case: &Case) -> BTreeSet<usize> {
     let labelled = |number| {
         case.gold.iter().chain(&case.gold_alternatives).any(|range| range.contains(&number))
     };

@@ -1,7 +1,9 @@
 //! Fitting one weight per feature, so that a softmax over each case's rows finds its labelled ones.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
+use anyhow::Result;
 use squeeze_engine::query::Features;
 
 /// The penalty on the square of each weight, beside a loss that is summed over the cases.
@@ -16,6 +18,8 @@ const SAMPLED: usize = 300;
 pub(super) struct Choice {
     names: Vec<String>,
     rows: Vec<Row>,
+    /// What the case counts in the loss.
+    pub weight: f32,
 }
 
 struct Row {
@@ -38,7 +42,7 @@ impl Choice {
             stands_for: if is_labelled { 1.0 } else { one_in as f32 },
         });
         let names = features.columns.iter().map(|it| it.0.clone()).collect();
-        (labelled > 0).then(|| Self { names, rows: rows.collect() })
+        (labelled > 0).then(|| Self { names, rows: rows.collect(), weight: 1.0 })
     }
 
     fn add_gradient(&self, weights: &[f32], gradient: &mut [f32]) {
@@ -46,14 +50,23 @@ impl Choice {
         let odds: Vec<f32> = self.rows.iter().map(|row| row.stands_for * sum(row).exp()).collect();
         let total: f32 = odds.iter().sum();
         for (row, odds) in self.rows.iter().zip(odds) {
-            let error = odds / total - row.target;
+            let error = self.weight * (odds / total - row.target);
             gradient.iter_mut().zip(&row.values).for_each(|(slope, value)| *slope += error * value);
         }
     }
 }
 
+/// Adds the table `[weights.GROUP]` to a rule file, fitted on `choices`.
+pub(super) fn write_weights(file: &mut String, group: &str, choices: &[&Choice]) -> Result<()> {
+    writeln!(file, "\n[weights.{group}]")?;
+    for (name, weight) in fit(choices) {
+        writeln!(file, "{name:?} = {weight:.2}")?;
+    }
+    Ok(())
+}
+
 /// The weights, by Adam with a falling step. The loss is convex, so there is one best answer.
-pub(super) fn fit(choices: &[&Choice]) -> BTreeMap<String, f32> {
+fn fit(choices: &[&Choice]) -> BTreeMap<String, f32> {
     let names = choices.first().map_or(&[][..], |it| &it.names);
     let mut weights = vec![0.0_f32; names.len()];
     let mut moments = vec![(0.0_f32, 0.0_f32); names.len()];

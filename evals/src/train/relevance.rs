@@ -1,7 +1,6 @@
 //! Fitting the weights that rank source for a query, to issues and the lines that fixed them.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,8 +11,8 @@ use squeeze_repo::context::{file_features, source};
 use squeeze_repo::{Repository, Role};
 use squeeze_ruleset::RuleSet;
 
-use super::Validation;
-use super::linear::{Choice, fit};
+use super::linear::{Choice, write_weights};
+use super::{Validation, WithWeights};
 use crate::corpus::{Case, Suite};
 use crate::issues::{self, Issue, Trees};
 use crate::metrics::{AT_A_TENTH, a_tenth_of, key, lines_shown};
@@ -21,9 +20,6 @@ use crate::systems::{Request, run_squeeze};
 
 /// Few repositories have most of the issues, so more folds would be nearly empty.
 const FOLDS: usize = 3;
-
-/// Loads a rule file over the rules in force.
-pub type WithWeights<'a> = &'a (dyn Fn(String) -> Result<RuleSet> + Sync);
 
 /// Issues with their trees, to fit on.
 pub struct Relevance<'a> {
@@ -172,11 +168,7 @@ impl<'a> Relevance<'a> {
 
 fn write_group(file: &mut String, group: &str, choices: Vec<&Choice>) -> Result<()> {
     ensure!(!choices.is_empty(), "no issue has changed {group} that the ranking sees");
-    writeln!(file, "\n[weights.{group}]")?;
-    for (name, weight) in fit(&choices) {
-        writeln!(file, "{name:?} = {weight:.2}")?;
-    }
-    Ok(())
+    write_weights(file, group, &choices)
 }
 
 fn recall_at_a_tenth(rules: &RuleSet, case: &Case) -> Result<Option<f64>> {

@@ -98,6 +98,8 @@ pub fn corpus(name: &str) -> Result<&'static Corpus> {
 /// Whether a group of a suite is reported as held out: in a public corpus, any that was not
 /// fitted on; elsewhere, those of [`is_held_out`].
 pub fn is_unseen(suite: &str, group: &str) -> bool {
+    // The pairs are cases of that corpus, each with a passing run.
+    let suite = if suite == crate::corpus::PAIRS { "ci-actions" } else { suite };
     match corpora().iter().find(|it| it.name == suite) {
         Some(corpus) => !corpus.fitted_groups.contains(group),
         None => is_held_out(group),

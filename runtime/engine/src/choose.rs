@@ -55,7 +55,10 @@ pub(crate) fn choose(
     if rendered.fits(plan.budget) {
         return rendered;
     }
+    // Only the ranker knows what is new, and a run's output may read like prose or a listing.
+    let is_compared = plan.against.is_some() && matches!(plan.kind, Kind::Listing | Kind::Prose);
     if answer.is_none()
+        && !is_compared
         && let Some(rendered) = kinds::fit(rules, page, plan, recall)
     {
         return rendered;

@@ -1,10 +1,11 @@
 //! The features of an output, for those who fit the ranker.
 
+use crate::linear::Features;
 use crate::plan::SAMPLE;
-use crate::rank::{features::Rows, novelty};
-use crate::read::Pages;
+use crate::rank::{features::Rows, novelty::Novelty, shares_alone};
+use crate::read::{Page, Pages};
 use crate::survey::Survey;
-use crate::{Engine, Error, Options};
+use crate::{Earlier, Engine, Error, Options};
 
 /// The ranker's view of an output, for fitting weights.
 pub struct FeatureTable {
@@ -12,11 +13,9 @@ pub struct FeatureTable {
     pub lines: Vec<u64>,
     /// Per feature of [`Engine::feature_names`], its value in each row. All are below 64.
     pub columns: Vec<Vec<u8>>,
-    /// The same for how each row stands to [`Options::against`]; none without that.
-    pub novelty: Vec<Vec<u8>>,
 }
 
-impl Engine<'_> {
+impl<'a> Engine<'a> {
     /// The name of every feature that the rules give the ranker.
     pub fn feature_names(&self) -> Vec<String> {
         Rows::feature_names(self.rules)
@@ -24,17 +23,32 @@ impl Engine<'_> {
 
     /// The features of the lines of `text` that a budget would choose from.
     pub fn features(&self, text: &[u8], options: &Options) -> Result<FeatureTable, Error> {
-        let plan = self.plan(options, &text[..text.len().min(SAMPLE)], text);
-        let page = Survey::take(&mut Pages::new(self.rules, &plan, text), 0, None)?;
+        let page = self.candidates(text, options)?;
         let rows = Rows::of(self.rules, &page);
         Ok(FeatureTable {
-            lines: rows.rows.iter().map(|row| row.line.number).collect(),
+            lines: numbers(&rows),
             columns: self.feature_names().iter().map(|name| rows.column(name)).collect(),
-            novelty: options
-                .against
-                .iter()
-                .flat_map(|earlier| novelty::columns(&rows, earlier))
-                .collect(),
         })
     }
+
+    /// The numbers of those lines, and the features by which they are ranked against `earlier`.
+    pub fn features_against(
+        &self,
+        text: &[u8],
+        options: &Options,
+        earlier: &Earlier,
+    ) -> Result<(Vec<u64>, Features), Error> {
+        let page = self.candidates(text, options)?;
+        let rows = Rows::of(self.rules, &page);
+        Ok((numbers(&rows), Novelty::of(&rows, earlier).features(&rows, &shares_alone(&rows))))
+    }
+
+    fn candidates(&self, text: &[u8], options: &Options) -> Result<Page<'a>, Error> {
+        let plan = self.plan(options, &text[..text.len().min(SAMPLE)], text);
+        Survey::take(&mut Pages::new(self.rules, &plan, text), 0, None)
+    }
+}
+
+fn numbers(rows: &Rows<'_>) -> Vec<u64> {
+    rows.rows.iter().map(|row| row.line.number).collect()
 }

@@ -39,6 +39,7 @@ pub mod fit;
 pub mod folder;
 mod json;
 mod kinds;
+mod linear;
 mod marker;
 mod mask;
 mod options;

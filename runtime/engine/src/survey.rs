@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use squeeze_ruleset::Class;
 
 use crate::Error;
+use crate::against::Earlier;
 use crate::query::output::{Finder, Question};
 use crate::read::{Line, Page, Pages};
 
@@ -17,6 +18,9 @@ const CHUNK: usize = 16;
 const HEAD_CHUNKS: usize = 4;
 const TAIL_CHUNKS: usize = 128;
 
+/// A line whose template an earlier run lacks has this many times the interest.
+const NEW: u32 = 32;
+
 /// Of the lines that have the same clues to a query, this many from each end outlast all others.
 const MATCHES_KEPT: usize = 64;
 /// The interest of such a line for each unit that its clues count.
@@ -25,6 +29,7 @@ const MATCH: f32 = (1 << 20) as f32;
 /// The lines of an output that a budget may yet show, and stubs for the others.
 pub(crate) struct Survey<'a, 'r> {
     finder: Option<Finder<'a>>,
+    against: Option<&'a Earlier>,
     capacity: usize,
     page: Page<'r>,
 }
@@ -32,13 +37,17 @@ pub(crate) struct Survey<'a, 'r> {
 impl<'a, 'r> Survey<'a, 'r> {
     /// Reads every page, and keeps more lines than `budget` tokens can pay for.
     pub fn take(
-        pages: &mut Pages<'_, 'r, impl Read + Send>,
+        pages: &mut Pages<'a, 'r, impl Read + Send>,
         budget: usize,
         question: Option<&'a Question<'a>>,
     ) -> Result<Page<'r>, Error> {
         let capacity = MIN_CAPACITY.max(budget.saturating_mul(2));
-        let mut survey =
-            Self { finder: question.map(Finder::new), capacity, page: Page::default() };
+        let mut survey = Self {
+            finder: question.map(Finder::new),
+            against: pages.plan().against.as_deref(),
+            capacity,
+            page: Page::default(),
+        };
         pages.for_each(|page| {
             survey.page.append(page);
             if survey.page.lines.len() / 3 > capacity {
@@ -60,7 +69,7 @@ impl<'a, 'r> Survey<'a, 'r> {
         let chunks: Vec<&[Line<'r>]> =
             self.page.lines.chunk_by(alike).flat_map(|run| run.chunks(CHUNK)).collect();
         let matches = self.finder.as_mut().map(|finder| matches(finder, &self.page, &chunks));
-        let interests = interests(&chunks, &matches.unwrap_or_default());
+        let interests = interests(&chunks, &matches.unwrap_or_default(), self.against);
         let mut order: Vec<usize> = (0..chunks.len()).collect();
         order.sort_unstable_by_key(|&at| std::cmp::Reverse((interests[at], at)));
         let (mut keep, mut kept) = (vec![false; chunks.len()], 0);
@@ -160,7 +169,11 @@ fn matches(finder: &mut Finder<'_>, page: &Page<'_>, chunks: &[&[Line<'_>]]) -> 
 }
 
 /// How likely each chunk is to be shown; 0 if it never will be.
-fn interests(chunks: &[&[Line<'_>]], matches: &[(usize, u32)]) -> Vec<u32> {
+fn interests(
+    chunks: &[&[Line<'_>]],
+    matches: &[(usize, u32)],
+    against: Option<&Earlier>,
+) -> Vec<u32> {
     let mut seen = FxHashMap::<u64, u32>::default();
     let (mut causes, mut novelty) = (FxHashSet::default(), 0);
     let mut interest_of = |line: &Line<'_>| {
@@ -180,7 +193,8 @@ fn interests(chunks: &[&[Line<'_>]], matches: &[(usize, u32)]) -> Vec<u32> {
                 + u32::from(causes.insert((false, cause.loose)));
         }
         let bonus = if line.cause.is_some_and(|cause| cause.tells) { novelty * weight } else { 0 };
-        1 + bonus + weight / (*count).min(64).pow(2)
+        let is_new = against.is_some_and(|earlier| !earlier.has_template(line.template));
+        (1 + bonus + weight / (*count).min(64).pow(2)) * if is_new { NEW } else { 1 }
     };
     let mut own: Vec<u32> =
         chunks.iter().map(|chunk| chunk.iter().map(&mut interest_of).max().unwrap_or(0)).collect();

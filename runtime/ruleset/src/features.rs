@@ -149,8 +149,29 @@ pub const OF_FILES: [&str; 24] = [
     "words",
 ];
 
-/// The groups of features for a query, by name.
-pub const GROUPS: [(&str, &[&str]); 2] = [("lines", &OF_LINES), ("files", &OF_FILES)];
+/// The group of weights by which a log's lines are ranked against a passing run.
+pub const AGAINST: &str = "against";
+
+/// Its features.
+pub const OF_PAIRS: [&str; 13] = [
+    "failed step",
+    "failing",
+    "frame",
+    "new",
+    "new in block",
+    "new near",
+    "new template",
+    "runner",
+    "share",
+    "share around",
+    "share of block",
+    "share of stanza",
+    "share of stretch",
+];
+
+/// The groups of features that have one weight each, by name.
+pub const GROUPS: [(&str, &[&str]); 3] =
+    [("lines", &OF_LINES), ("files", &OF_FILES), (AGAINST, &OF_PAIRS)];
 
 /// The features of the group of this name.
 pub fn of_group(name: &str) -> Option<&'static [&'static str]> {

@@ -72,11 +72,12 @@ impl Train {
         let cases: Vec<_> = suites.iter().flat_map(|suite| &suite.cases).collect();
         ensure!(!cases.is_empty(), NO_CASES);
         let training = Training::new(&self.rules.load()?, &cases)?;
+        let with_weights = |text| self.with_weights(text);
         if self.cross_validate {
-            return Ok(table(cross_validate(&training, suites, |text| self.with_weights(text))?));
+            return Ok(table(cross_validate(&training, suites, &with_weights)?));
         }
         let names: Vec<&str> = suites.iter().map(|suite| suite.name.as_str()).collect();
-        training.fit(|_| true, &names.join(", "))
+        training.fit(&|_| true, &names.join(", "), &with_weights)
     }
 
     /// The cases of `suites` are only scored.

@@ -1,5 +1,6 @@
 //! The real binary, with its state in temporary folders.
 
+mod against;
 mod bad_input;
 #[cfg(unix)]
 mod child;

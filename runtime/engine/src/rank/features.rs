@@ -98,8 +98,13 @@ impl Row<'_> {
         self.line.class == Some(Class::Error)
     }
 
+    /// Whether a CI runner wrote it.
+    pub fn is_runner(&self) -> bool {
+        self.line.class.is_some_and(Class::is_runner)
+    }
+
     /// Whether a rule takes it for part of a failure.
-    fn is_failing(&self) -> bool {
+    pub fn is_failing(&self) -> bool {
         self.line.claim.is_some()
             && matches!(self.line.class, Some(Class::Error | Class::Failure | Class::Frame))
     }
@@ -186,6 +191,17 @@ impl<'a> Rows<'a> {
 
     pub fn len(&self) -> usize {
         self.rows.len()
+    }
+
+    /// Moves each of the rows' `values` towards the mean of its neighbours in the same run.
+    pub fn smooth(&self, values: &mut [f32], same: fn(&Row<'_>, &Row<'_>) -> bool, weight: f32) {
+        let mut at = 0;
+        for run in self.rows.chunk_by(same) {
+            let values = &mut values[at..at + run.len()];
+            at += run.len();
+            let mean = values.iter().sum::<f32>() / run.len() as f32;
+            values.iter_mut().for_each(|value| *value += weight * (mean - *value));
+        }
     }
 
     /// The name of every feature that these rules give.

@@ -15,8 +15,10 @@
 //! Of identical lines, one stands for all and takes their worth. Each distinct cause ranks above
 //! the repeats of any.
 //!
+//! An earlier run of the job moves the shares to what is new, as `novelty.rs` describes.
+//!
 //! A query that asks only for the failure ("why did the build fail") keeps the lines whose share is
-//! above half of a typical failure line's, evened out over blocks. Failures that a tool reports in
+//! near that of a typical failure line, evened out over blocks. Failures that a tool reports in
 //! a row with one of those keep their name, message and location too, up to 20 lines.
 
 mod causes;
@@ -36,6 +38,7 @@ use crate::fit::pack::{Item, normalise, pack_at_price};
 use crate::parallel;
 use crate::read::{Line, Page};
 use features::{Row, Rows, same_block, same_stanza};
+use novelty::Novelty;
 
 // These were chosen by cross-validation, as `docs/evaluation.md` describes.
 
@@ -49,49 +52,77 @@ const PRIOR_ELSEWHERE: f32 = 0.15;
 const COPY_WORTH: f32 = 0.15;
 /// A later copy stands for the others only if it is this many times likelier than the first.
 const LATER_COPY: f32 = 1.5;
-/// How far shares move towards the mean of their block, under a budget.
-const BLOCK_SMOOTHING: f32 = 0.2;
+/// How far shares move towards the mean of their block and of their stanza, under a budget.
+const BLOCK_SMOOTHING: f32 = 0.5;
+const STANZA_SMOOTHING: f32 = 0.25;
 /// The same for an answer, which should hold whole blocks and whole stanzas.
 const ANSWER_BLOCK_SMOOTHING: f32 = 0.85;
 const ANSWER_STANZA_SMOOTHING: f32 = 0.4;
-/// An answer has the lines whose share is above this part of a typical failure line's.
-const ANSWER_CUT: f32 = 0.5;
+/// Where an answer ends. The trees spread a failure too widely for one, and the model for a passing
+/// run does not.
+const CUT_ALONE: Cut = Cut { sharpening: 1.3, part: 0.3, gap: 2 };
+const CUT_AGAINST: Cut = Cut { sharpening: 1.0, part: 0.5, gap: 1 };
 /// How many error lines of one report an answer is completed with.
 const MAX_SIBLING_ERRORS: usize = 20;
+
+/// How the lines of an answer are told from the others.
+struct Cut {
+    /// The shares are raised to this power.
+    sharpening: f32,
+    /// A line is in if its share is then above this part of a typical failure line's.
+    part: f32,
+    /// What a gap costs, where every line costs 2.
+    gap: u32,
+}
 
 /// What the fitted trees make of a page. They run once, and only if asked.
 pub(crate) struct Ranking<'a> {
     rules: &'a RuleSet,
     page: &'a Page<'a>,
     against: Option<&'a Earlier>,
-    /// The rows, and the share of each in the failure.
-    shares: OnceCell<(Rows<'a>, Vec<f32>)>,
+    scored: OnceCell<Scored<'a>>,
+}
+
+struct Scored<'a> {
+    rows: Rows<'a>,
+    /// Each row's share in the failure, judged by this run alone.
+    alone: Vec<f32>,
+    /// How the rows stand to the earlier run, and their shares in view of that.
+    compared: Option<(Novelty<'a>, Vec<f32>)>,
 }
 
 impl<'a> Ranking<'a> {
     pub fn new(rules: &'a RuleSet, page: &'a Page<'a>, against: Option<&'a Earlier>) -> Self {
-        Self { rules, page, against, shares: OnceCell::new() }
+        Self { rules, page, against, scored: OnceCell::new() }
     }
 
-    fn shares(&self) -> (&Rows<'a>, Vec<f32>) {
-        let (rows, shares) = self.shares.get_or_init(|| {
+    fn scored(&self) -> &Scored<'a> {
+        self.scored.get_or_init(|| {
             let rows = Rows::of(self.rules, self.page);
-            let ranker = self.rules.ranker();
-            let mut shares = ranker.map_or_else(|| prior::prior(&rows), |it| odds(it, &rows));
-            normalise(&mut shares);
-            (rows, shares)
-        });
-        (rows, shares.clone())
+            let alone = shares_alone(&rows);
+            let compared = self.against.map(|earlier| {
+                let novelty = Novelty::of(&rows, earlier);
+                let shares = novelty.shares(&rows, &alone);
+                (novelty, shares)
+            });
+            Scored { rows, alone, compared }
+        })
     }
 
     /// The worth of each line; 0 for noise and blank lines.
     pub fn values(&self) -> Vec<f32> {
-        let (rows, mut values) = self.shares();
-        smooth(rows, &mut values, same_block, BLOCK_SMOOTHING);
+        let Scored { rows, alone, compared } = self.scored();
+        let shares = compared.as_ref().map_or(alone, |(_, shares)| shares);
+        let (mut values, mut prior) = (shares.clone(), prior::prior(rows));
+        rows.smooth(&mut values, same_block, BLOCK_SMOOTHING);
+        rows.smooth(&mut values, same_stanza, STANZA_SMOOTHING);
         pool_copies(rows, &mut values);
-        let is_job = rows.rows.iter().any(|row| row.line.class.is_some_and(Class::is_runner));
+        if let Some((novelty, _)) = compared {
+            novelty.adjust_prior(rows, &mut prior);
+        }
+        let is_job = rows.rows.iter().any(Row::is_runner);
         let weight = if is_job { PRIOR_IN_JOB } else { PRIOR_ELSEWHERE };
-        for (value, prior) in values.iter_mut().zip(prior::prior(rows)) {
+        for (value, prior) in values.iter_mut().zip(prior) {
             *value = value.powf(FLATTENING) + weight * prior;
         }
         let mut values = per_line(self.page, rows, &values);
@@ -100,26 +131,49 @@ impl<'a> Ranking<'a> {
         values
     }
 
-    /// The lines of the failure, cut off where the expected F1 is best.
+    /// The lines of the failure. That of an earlier run stays in the answer beside a new one.
     pub fn failure(&self) -> Vec<bool> {
-        let (rows, mut shares) = self.shares();
-        smooth(rows, &mut shares, same_block, ANSWER_BLOCK_SMOOTHING);
-        smooth(rows, &mut shares, same_stanza, ANSWER_STANZA_SMOOTHING);
+        let Scored { rows, alone, compared } = self.scored();
+        let likeliest = |shares, cut| self.likeliest(rows, shares, cut);
+        let mut shown = match compared {
+            None => likeliest(alone, CUT_ALONE),
+            Some((novelty, shares)) if novelty.may_share_failure() => {
+                let (shared, new) = (likeliest(alone, CUT_ALONE), likeliest(shares, CUT_ALONE));
+                shared.into_iter().zip(new).map(|(shared, new)| shared || new).collect()
+            }
+            Some((_, shares)) => likeliest(shares, CUT_AGAINST),
+        };
+        add_sibling_errors(rows, &mut shown);
+        shown
+    }
+
+    /// The lines with the largest `shares`, cut off where the expected F1 is best.
+    fn likeliest(&self, rows: &Rows<'_>, shares: &[f32], cut: Cut) -> Vec<bool> {
+        let mut shares: Vec<f32> = shares.iter().map(|share| share.powf(cut.sharpening)).collect();
+        normalise(&mut shares);
+        rows.smooth(&mut shares, same_block, ANSWER_BLOCK_SMOOTHING);
+        rows.smooth(&mut shares, same_stanza, ANSWER_STANZA_SMOOTHING);
         let typical: f32 = shares.iter().map(|share| share * share).sum();
-        // Every line costs the same here, and a gap half as much. Headers come with their lines.
+        // Every line costs the same here. Headers come with their lines.
         let item = |(line, value): (&Line<'_>, f32)| Item {
             value,
             cost: (!line.is_stub).then_some(if line.blank { 0 } else { 2 }),
-            marker: 1,
+            marker: cut.gap,
             depth: 0,
         };
         let values = per_line(self.page, rows, &shares);
         let items: Vec<Item> = self.page.lines.iter().zip(values).map(item).collect();
-        let price = (typical * ANSWER_CUT / 2.0).max(f32::MIN_POSITIVE);
-        let mut shown = pack_at_price(&items, 1, price);
-        add_sibling_errors(rows, &mut shown);
-        shown
+        let price = (typical * cut.part / 2.0).max(f32::MIN_POSITIVE);
+        pack_at_price(&items, cut.gap, price)
     }
+}
+
+/// Each row's share in the failure, as the trees see it.
+pub(crate) fn shares_alone(rows: &Rows<'_>) -> Vec<f32> {
+    let ranker = rows.rules.ranker();
+    let mut shares = ranker.map_or_else(|| prior::prior(rows), |ranker| odds(ranker, rows));
+    normalise(&mut shares);
+    shares
 }
 
 /// Where an answer has one of the failures that a tool reports in a row, it gets the name, message
@@ -167,17 +221,6 @@ fn pool_copies(rows: &Rows<'_>, values: &mut [f32]) {
             values[best] += values[at];
             values[at] *= COPY_WORTH;
         }
-    }
-}
-
-/// Moves each share towards the mean of its neighbours in the same run.
-fn smooth(rows: &Rows<'_>, shares: &mut [f32], same: fn(&Row<'_>, &Row<'_>) -> bool, weight: f32) {
-    let mut at = 0;
-    for run in rows.rows.chunk_by(same) {
-        let shares = &mut shares[at..at + run.len()];
-        at += run.len();
-        let mean = shares.iter().sum::<f32>() / run.len() as f32;
-        shares.iter_mut().for_each(|share| *share += weight * (mean - *share));
     }
 }
 

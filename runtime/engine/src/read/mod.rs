@@ -55,6 +55,10 @@ impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
         }
     }
 
+    pub fn plan(&self) -> &'a Plan {
+        self.plan
+    }
+
     pub fn is_done(&mut self) -> Result<bool, Error> {
         self.segments.is_done().map_err(Error::Read)
     }

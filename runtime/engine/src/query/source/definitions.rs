@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comments::Content;
-use super::features::{Features, place_scores, relative};
 use super::lines::Match;
+use crate::linear::{Features, place_scores, relative};
 use crate::query::parsed::Mention;
 use crate::query::terms::Term;
 

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use squeeze_ruleset::RuleSet;
 
 use super::comments::Content;
-use super::features::{Features, relative, spread};
 use super::file::{Source, indentation};
+use crate::linear::{Features, relative, spread};
 use crate::query::location::Location;
 use crate::query::parsed::{Mention, Query};
 use crate::query::terms::{Term, Terms, identifiers, phrase};

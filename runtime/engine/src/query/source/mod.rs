@@ -9,13 +9,12 @@
 mod answer;
 mod comments;
 mod definitions;
-mod features;
 mod file;
 mod lines;
 mod places;
 mod reread;
 mod units;
 
+pub use crate::linear::{Features, place_scores, relative};
 pub(crate) use answer::answer;
-pub use features::{Features, place_scores, relative};
 pub use file::{Definition, Source};

@@ -55,7 +55,7 @@ pub fn place_scores(values: &[f32]) -> Vec<f32> {
 }
 
 /// Each value plus those of its neighbours, which count `decay` times less with every step.
-pub(super) fn spread(values: &[f32], decay: f32) -> Vec<f32> {
+pub(crate) fn spread(values: &[f32], decay: f32) -> Vec<f32> {
     let mut spread = values.to_vec();
     let (mut ahead, mut back) = (0.0_f32, 0.0_f32);
     for (at, mirrored) in (0..values.len()).zip((0..values.len()).rev()) {
