@@ -182,7 +182,11 @@ impl Account {
             Opening::Running => Standing::Tentative,
             Opening::Name => Standing::Named,
             // What follows a name in a list need not be about it.
-            Opening::Start if is_name && is_bare && account.places.is_empty() => Standing::Named,
+            Opening::Start
+                if is_name && (rows.len() == 1 || (is_bare && account.places.is_empty())) =>
+            {
+                Standing::Named
+            }
             Opening::Start if account.message.is_empty() && account.places.is_empty() => {
                 is_name.then_some(Standing::Named)?
             }

@@ -3,12 +3,12 @@
 //! Each cause's example comes first: its name, message and place, and then its body. The names of
 //! the other tests come next, and only then a second report of any cause.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use squeeze_ruleset::{Class, RuleSet};
 
 use crate::against::Earlier;
 use crate::failures::{Account, Failures, Status};
-use crate::read::Page;
+use crate::read::{Page, causes::CROWD};
 
 /// What a marker and a header add to a line, in bytes.
 const OVERHEAD: usize = 20;
@@ -20,13 +20,15 @@ const MESSAGE: f32 = 5.0;
 const DETAIL: f32 = 3.0;
 const OTHER_NAME: f32 = 3.0;
 const BODY: f32 = 1.0;
-const OTHER_MESSAGE: f32 = 1.2;
+const OTHER_MESSAGE: f32 = 2.5;
 const LONG_BODY: f32 = 0.3;
 /// No more than this is left to a second report of a cause, or to a frame in a library.
 const REPEAT: f32 = 0.1;
 
 /// What the example of a cause that the earlier run had keeps of its worth, beside a new one.
 const SAME: f32 = 0.25;
+/// The same for one whose message differs from an earlier cause's in values alone.
+const ALIKE: f32 = 0.7;
 /// How many lines of an example are its body before they count as a long one.
 const BODY_LINES: usize = 24;
 /// After this many causes, or other names, each is worth less than the last.
@@ -35,7 +37,8 @@ const FEW: f32 = 12.0;
 const MAX_COPIES: usize = 3;
 /// How many closing totals outrank the failures.
 const LAST_TOTALS: usize = 3;
-/// What all this counts in a CI job, whose failed tests may not be why it failed.
+/// What all this counts in a CI job, whose failed tests may not be why it failed. There
+/// it counts only for a crowd of failures, since the trees do better with a few.
 const IN_JOB: f32 = 0.1;
 
 struct Worths<'a> {
@@ -65,20 +68,45 @@ impl Worths<'_> {
 
     fn raise_example(&mut self, example: &Account, fading: f32) {
         let is_own = |number: &u64| !example.library_lines.contains(number);
-        self.raise(example.lines.clone().filter(is_own).take(4 * BODY_LINES), LONG_BODY * fading);
-        // The lines that lead up to the message and the place say most.
-        let told = example.message_lines.iter().chain(example.place_lines.first());
-        let around = told.flat_map(|&number| number.saturating_sub(2)..=number + 2);
-        let body = example.lines.clone().filter(is_own).take(BODY_LINES).chain(around);
-        self.raise(
-            body.filter(|number| example.lines.contains(number) && is_own(number)),
-            BODY * fading,
-        );
+        // The lines that are nearest to the name, the message or the place say most.
+        let anchors = [
+            example.name_lines.first(),
+            example.message_lines.first(),
+            example.place_lines.first(),
+        ];
+        let distance = |number: &u64| anchors.iter().flatten().map(|at| at.abs_diff(*number)).min();
+        let reach = 2 * BODY_LINES as u64;
+        let near = anchors.iter().flatten().flat_map(|&&at| at.saturating_sub(reach)..=at + reach);
+        let mut body: Vec<u64> =
+            near.filter(|number| example.lines.contains(number)).filter(is_own).collect();
+        body.sort_unstable_by_key(|number| (distance(number), *number));
+        body.dedup();
+        self.raise(body.iter().copied(), LONG_BODY * fading);
+        self.raise(body.into_iter().take(BODY_LINES), BODY * fading);
         self.raise(example.place_lines.iter().copied(), BODY * fading * 1.5);
         let details = example.message_lines.iter().chain(example.place_lines.first());
         self.raise(details.copied(), DETAIL * fading);
         self.raise(example.message_lines.first().copied(), MESSAGE * fading);
         self.raise(example.name_lines.iter().copied(), NAME * fading.sqrt());
+    }
+
+    /// The names of a cause's other failures, and the messages that differ from the example's.
+    fn raise_others(&mut self, cause: &[Account], weight: f32) {
+        let mut sorts = FxHashMap::<u64, usize>::default();
+        cause.iter().for_each(|account| *sorts.entry(account.wording.loose).or_default() += 1);
+        let mut messages = FxHashSet::from_iter([cause[0].wording.exact]);
+        for (index, other) in cause[1..].iter().enumerate() {
+            // Names in a list need no marker between them.
+            let name = other.mentions.last().map_or(other.name_lines.clone(), |&last| vec![last]);
+            let share =
+                if other.test.is_some() { fading(index) } else { fading(index).powi(2) / 2.0 };
+            self.raise(name, OTHER_NAME * share * weight.sqrt());
+            if messages.insert(other.wording.exact) {
+                let is_odd = sorts[&other.wording.loose] == 1 && sorts.len() <= CROWD;
+                let share = if is_odd { 2.0 } else { fading(4 * messages.len()).powi(2) };
+                self.raise(other.message_lines.first().copied(), OTHER_MESSAGE * share * weight);
+            }
+        }
     }
 }
 
@@ -96,48 +124,37 @@ pub(super) fn put_causes_first(
 ) {
     let mut failures = Failures::new(rules);
     failures.add_page(page);
-    let mut causes = failures.by_cause();
-    if causes.is_empty() {
+    let causes = failures.by_cause();
+    if causes.iter().map(Vec::len).sum::<usize>() <= if is_job { CROWD } else { 0 } {
         return;
     }
-    // Each sort of message comes once before any comes twice, and what is new before what is not.
-    let is_same =
-        |cause: &[Account]| against.is_some_and(|run| Status::of(cause, run) == Status::Same);
-    let has_new = !causes.iter().all(|cause| is_same(cause));
-    let mut seen = FxHashSet::default();
-    let mut order: Vec<_> = causes
-        .drain(..)
-        .map(|cause| ((is_same(&cause), !seen.insert(cause[0].wording.loose)), cause))
-        .collect();
-    order.sort_by_key(|(key, _)| *key);
-    causes.extend(order.into_iter().map(|(_, cause)| cause));
     let mut worths = Worths { page, values, scale: if is_job { IN_JOB } else { 1.0 } };
     if !is_job {
         causes.iter().for_each(|cause| lower_repeats(&mut worths, cause));
     }
-    let mut others = 0;
-    for (index, cause) in causes.iter().enumerate() {
-        worths.raise_example(
-            &cause[0],
-            fading(index) * if has_new && is_same(cause) { SAME } else { 1.0 },
-        );
-        let mut messages = FxHashSet::from_iter([cause[0].wording.exact]);
-        for other in &cause[1..] {
-            // Names in a list need no marker between them.
-            let name = other.mentions.last().map_or(other.name_lines.clone(), |&last| vec![last]);
-            let weight =
-                if other.test.is_some() { fading(others) } else { fading(others).powi(2) / 2.0 };
-            worths.raise(name, OTHER_NAME * weight);
-            if messages.insert(other.wording.exact) {
-                let density = OTHER_MESSAGE * fading(messages.len() * 2).powi(2) * fading(index);
-                worths.raise(other.message_lines.first().copied(), density);
-            }
-            others += 1;
-        }
+    for (cause, weight) in weighed(&causes, against) {
+        worths.raise_example(&cause[0], weight);
+        worths.raise_others(cause, weight);
     }
     let lines = page.lines.iter().rev().filter(|line| line.claim.is_some());
     let totals = lines.filter(|line| line.class == Some(Class::Summary)).take(LAST_TOTALS);
     worths.raise(totals.map(|line| line.number), TOTALS);
+}
+
+/// Each cause with its weight. What is new comes first, and each sort of message before any comes
+/// twice.
+fn weighed<'a>(causes: &'a [Vec<Account>], against: Option<&Earlier>) -> Vec<(&'a [Account], f32)> {
+    let is_same =
+        |cause: &[Account]| against.is_some_and(|run| Status::of(cause, run) == Status::Same);
+    let (has_new, mut sorts) = (!causes.iter().all(|cause| is_same(cause)), FxHashSet::default());
+    let weigh = |cause: &'a Vec<Account>| {
+        let news = if has_new && is_same(cause) { SAME } else { 1.0 };
+        (cause.as_slice(), news * if sorts.insert(cause[0].wording.loose) { 1.0 } else { ALIKE })
+    };
+    let mut weighed: Vec<_> = causes.iter().map(weigh).collect();
+    weighed.sort_by(|a, b| b.1.total_cmp(&a.1));
+    weighed.iter_mut().enumerate().for_each(|(index, (_, weight))| *weight *= fading(index));
+    weighed
 }
 
 fn lower_repeats(worths: &mut Worths<'_>, cause: &[Account]) {
