@@ -193,9 +193,12 @@ impl Account {
             Opening::Start if is_told && report.form.is_some() => Standing::Reported,
             Opening::Start => Standing::Loose,
         };
-        if account.standing == Standing::Loose && account.message.is_empty() {
-            account.message = first.trim().to_owned();
-            account.wording = Wording::of([first.as_str()].into_iter(), None);
+        if account.message.is_empty() {
+            let wording = Wording::of([first.as_str()].into_iter(), None);
+            account.wording.loose = wording.loose;
+            if account.standing == Standing::Loose {
+                (account.message, account.wording) = (first.trim().to_owned(), wording);
+            }
         }
         Some(account)
     }

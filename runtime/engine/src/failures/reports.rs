@@ -129,7 +129,12 @@ fn end_of(rules: &RuleSet, page: &Page<'_>, report: &Report<'_>) -> usize {
             // A trace, or a crash that follows a test's name.
             Some(claim) => {
                 let fragments = fragments.get_or_insert_with(|| rules.with_fragments(rule.id));
-                fragments.contains(&claim.rule) && (is_part_of_failure(line) || claim.block != 0)
+                let is_apart = own_block == 0
+                    && line.class == Some(Class::Error)
+                    && opened(rules, page, at).is_some();
+                fragments.contains(&claim.rule)
+                    && !is_apart
+                    && (is_part_of_failure(line) || claim.block != 0)
             }
             None if report.opening == Opening::Running || line.indent > first.indent => true,
             None => form.end.is_some() || (own_block == 0 && form.names.is_some()),

@@ -39,7 +39,7 @@ const MAX_COPIES: usize = 3;
 const LAST_TOTALS: usize = 3;
 /// What all this counts in a CI job, whose failed tests may not be why it failed. There
 /// it counts only for a crowd of failures, since the trees do better with a few.
-const IN_JOB: f32 = 0.1;
+const IN_JOB: f32 = 0.03;
 
 struct Worths<'a> {
     page: &'a Page<'a>,
@@ -90,6 +90,29 @@ impl Worths<'_> {
         self.raise(example.name_lines.iter().copied(), NAME * fading.sqrt());
     }
 
+    /// One of each sort of error that is part of no failure, such as a crash after the last test.
+    fn raise_other_errors(&mut self, causes: &[Vec<Account>]) {
+        let mut is_told = vec![false; self.page.lines.len()];
+        for account in causes.iter().flatten() {
+            let reports = account.copies.iter().chain([&account.lines]).flat_map(Clone::clone);
+            let numbers = reports.chain(account.mentions.iter().copied());
+            numbers
+                .filter_map(|number| self.page.index_of(number))
+                .for_each(|at| is_told[at] = true);
+        }
+        let (page, mut sorts) = (self.page, FxHashSet::default());
+        for (line, is_told) in page.lines.iter().zip(is_told) {
+            if !is_told
+                && line.class == Some(Class::Error)
+                && !line.is_stub
+                && sorts.insert(line.template)
+            {
+                let density = if line.claim.is_some() { MESSAGE } else { BODY };
+                self.raise([line.number], density * fading(4 * sorts.len()).powi(2));
+            }
+        }
+    }
+
     /// The names of a cause's other failures, and the messages that differ from the example's.
     fn raise_others(&mut self, cause: &[Account], weight: f32) {
         let mut sorts = FxHashMap::<u64, usize>::default();
@@ -100,7 +123,7 @@ impl Worths<'_> {
             let name = other.mentions.last().map_or(other.name_lines.clone(), |&last| vec![last]);
             let share =
                 if other.test.is_some() { fading(index) } else { fading(index).powi(2) / 2.0 };
-            self.raise(name, OTHER_NAME * share * weight.sqrt());
+            self.raise(name, OTHER_NAME * share * weight.sqrt() * fading(cause.len() / 4));
             if messages.insert(other.wording.exact) {
                 let is_odd = sorts[&other.wording.loose] == 1 && sorts.len() <= CROWD;
                 let share = if is_odd { 2.0 } else { fading(4 * messages.len()).powi(2) };
@@ -135,6 +158,9 @@ pub(super) fn put_causes_first(
     for (cause, weight) in weighed(&causes, against) {
         worths.raise_example(&cause[0], weight);
         worths.raise_others(cause, weight);
+    }
+    if !is_job {
+        worths.raise_other_errors(&causes);
     }
     let lines = page.lines.iter().rev().filter(|line| line.claim.is_some());
     let totals = lines.filter(|line| line.class == Some(Class::Summary)).take(LAST_TOTALS);
