@@ -129,7 +129,7 @@ fn end_of(rules: &RuleSet, page: &Page<'_>, report: &Report<'_>) -> usize {
             // A trace, or a crash that follows a test's name.
             Some(claim) => {
                 let fragments = fragments.get_or_insert_with(|| rules.with_fragments(rule.id));
-                let is_apart = own_block == 0
+                let is_apart = (own_block == 0 || form.names.is_none())
                     && line.class == Some(Class::Error)
                     && opened(rules, page, at).is_some();
                 fragments.contains(&claim.rule)

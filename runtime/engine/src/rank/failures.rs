@@ -172,10 +172,15 @@ pub(super) fn put_causes_first(
 fn weighed<'a>(causes: &'a [Vec<Account>], against: Option<&Earlier>) -> Vec<(&'a [Account], f32)> {
     let is_same =
         |cause: &[Account]| against.is_some_and(|run| Status::of(cause, run) == Status::Same);
-    let (has_new, mut sorts) = (!causes.iter().all(|cause| is_same(cause)), FxHashSet::default());
+    let has_new = !causes.iter().all(|cause| is_same(cause));
+    let mut sorts = FxHashMap::<u64, usize>::default();
+    causes.iter().for_each(|cause| *sorts.entry(cause[0].wording.loose).or_default() += 1);
+    let mut seen = FxHashSet::default();
     let weigh = |cause: &'a Vec<Account>| {
-        let news = if has_new && is_same(cause) { SAME } else { 1.0 };
-        (cause.as_slice(), news * if sorts.insert(cause[0].wording.loose) { 1.0 } else { ALIKE })
+        let (news, sort) =
+            (if has_new && is_same(cause) { SAME } else { 1.0 }, cause[0].wording.loose);
+        let rarity = if seen.insert(sort) { 1.0 } else { ALIKE * fading(sorts[&sort]).powi(2) };
+        (cause.as_slice(), news * rarity)
     };
     let mut weighed: Vec<_> = causes.iter().map(weigh).collect();
     weighed.sort_by(|a, b| b.1.total_cmp(&a.1));
