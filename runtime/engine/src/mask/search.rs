@@ -105,7 +105,9 @@ impl Attempt<'_> {
     /// The value that stands at `at`, behind `lead` if there is one.
     fn value_after(&self, lead: Option<MatcherId>, at: usize) -> Option<Range<usize>> {
         let text = &self.text[..self.text.len().min(self.start + MAX_SECRET)];
-        let start = at + lead.map_or(Some(0), |lead| self.match_len(lead, &text[at..]))?;
+        // What leads to the first value is no secret, so it need not wait for that.
+        let leading = Attempt { undecided: self.undecided.filter(|_| at != self.start), ..*self };
+        let start = at + lead.map_or(Some(0), |lead| leading.match_len(lead, &text[at..]))?;
         Some(start..start + self.match_len(self.secret.pattern, &text[start..])?)
     }
 

@@ -61,6 +61,7 @@ fn only_lines_in_doubt_wait() {
     assert_eq!(shown_so_far("ready\nhalf a li"), "ready\n");
     assert_eq!(shown_so_far("ready\ndata:\n  one: c2VjcmV0\n"), "ready\n");
     assert_eq!(shown_so_far("data:\n  one: two\ndone\n"), "data:\n  one: two\ndone\n");
+    assert_eq!(shown_so_far("checking the token\n"), "checking the token\n");
     let key = private_key().join("\n");
     assert!(shown_so_far(&format!("{key}\nready\n")).ends_with("[REDACTED:private-key]\nready\n"));
 }
