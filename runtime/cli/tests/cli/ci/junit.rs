@@ -3,6 +3,9 @@
 use super::{all_output, commands, fixture, read, report, step};
 use crate::sandbox::{MASKED_TOKEN, Run, Sandbox, assert_has, token};
 
+/// A cause's count, file and line, and a part of its message.
+type Expected = (usize, &'static str, u32, &'static str);
+
 /// Each cause as `COUNT FILE:LINE MESSAGE`.
 #[track_caller]
 fn causes(sandbox: &Sandbox, xml: impl AsRef<[u8]>, log: &str) -> Vec<String> {
@@ -18,7 +21,7 @@ fn causes(sandbox: &Sandbox, xml: impl AsRef<[u8]>, log: &str) -> Vec<String> {
 #[test]
 fn each_dialect_gives_its_causes_once_with_or_without_its_log() {
     let java = ["src/main/java/com/shop/Cart.java", "src/test/java/com/shop/CartTest.java"];
-    let dialects: [(&str, &[(usize, &str, u32, &str)]); 7] = [
+    let dialects: [(&str, &[Expected]); 7] = [
         ("pytest", &[(3, "shop/cart.py", 2, "KeyError"), (1, "tests/test_cart.py", 10, "'A&B'")]),
         ("jest", &[(2, "cart.js", 1, "TypeError"), (1, "cart.test.js", 5, "toBe")]),
         ("nextest", &[(2, "src/lib.rs", 2, "the cart is empty"), (1, "src/lib.rs", 8, "left")]),
