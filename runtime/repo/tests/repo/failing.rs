@@ -87,6 +87,14 @@ fn what_passing_tests_also_call_gives_way() {
 }
 
 #[test]
+fn prose_that_tests_print_does_not_make_a_run_an_issue() {
+    let (tree, output) = project(PYTEST);
+    add_decoys(&tree, "py", "def NAME(passed):\n    return passed.items\n\n");
+    let prose = "the collected session has passed its items\n".repeat(30);
+    assert_shows_fault(&ask(&tree, &(output + &prose)));
+}
+
+#[test]
 fn a_place_past_the_end_of_an_edited_file_does_no_harm() {
     let (tree, output) = project(PYTEST);
     assert_shows_fault(&ask(&tree, &output.replace("test_orders.py:9", "test_orders.py:900")));

@@ -49,10 +49,13 @@ impl Run {
             |line: &Decision| line.class == Some(Class::Summary) && line.pattern.is_some();
         let has_totals = lines.iter().any(is_total);
         let (least, share) = if has_totals { PROSE_BESIDE_TOTALS } else { PROSE };
+        // A report starts with its title, and not with a runner's line.
+        let first = lines.iter().find(|line| !line.text.trim_ascii().is_empty());
+        let is_whole = has_totals && first.is_some_and(|line| line.pattern.is_some());
         naming.iter().any(|lines| !lines.is_empty()).then(|| Self {
             text,
             naming,
-            is_quoted: sentences >= least.max((share * lines.len() as f32) as usize),
+            is_quoted: !is_whole && sentences >= least.max((share * lines.len() as f32) as usize),
             has_totals,
         })
     }
