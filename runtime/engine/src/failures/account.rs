@@ -6,8 +6,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxBuildHasher;
 use squeeze_ruleset::{Class, FailureForm, PlaceRole, RuleRef, Scope};
 
-use super::Place;
-use super::places::{Roles, Sighting};
+use super::places::{Place, Roles, Sighting};
 use super::reports::{Opening, Report, fits};
 use super::wording::Wording;
 use crate::read::{Line, Page};

@@ -11,7 +11,6 @@ mod places;
 mod reports;
 mod wording;
 
-use std::fmt;
 use std::io::Read;
 use std::ops::RangeInclusive;
 
@@ -25,29 +24,13 @@ use crate::read::{Page, Pages};
 use crate::{Error, decode};
 pub(crate) use account::Account;
 use account::Standing;
+pub use places::Place;
 use places::Roles;
 
 /// No more reports than this are read from one output.
 const MAX_REPORTS: usize = 1 << 16;
 /// Only so many different reports keep their text, to serve as examples.
 const MAX_EXAMPLES: usize = 1 << 10;
-
-/// A place in source.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
-    /// The file as the tool printed it, with `/` between folders.
-    pub path: String,
-    /// Its line, counting from 1.
-    pub line: u32,
-    /// The column, if the tool gave one.
-    pub column: Option<u32>,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.path, self.line)
-    }
-}
 
 /// How a cause compares with an earlier run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

@@ -1,12 +1,29 @@
 //! Where a failure happened: the places that its report names, the project's first.
 
 use std::cell::OnceCell;
+use std::fmt;
 
 use squeeze_ruleset::{PlaceRole, RuleSet};
 use wildmatch::WildMatch;
 
-use super::Place;
 use crate::query::locations_by_line;
+
+/// A place in source.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// The file as the tool printed it, with `/` between folders.
+    pub path: String,
+    /// Its line, counting from 1.
+    pub line: u32,
+    /// The column, if the tool gave one.
+    pub column: Option<u32>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.path, self.line)
+    }
+}
 
 /// The rules, and what they say of paths.
 pub(super) struct Roles<'r> {
