@@ -32,8 +32,21 @@ pub(super) enum Standing {
     Named,
     /// A test printed this, and may have passed.
     Tentative,
+    /// A stack trace of no test, which a program may have logged and survived.
+    Crash,
     /// An error of no test or place, which may only follow from the others.
     Loose,
+}
+
+impl Standing {
+    /// Only the failures of the lowest tier that an output has are listed.
+    pub(super) fn tier(self) -> u8 {
+        match self {
+            Self::Reported | Self::Named | Self::Tentative => 0,
+            Self::Crash => 1,
+            Self::Loose => 2,
+        }
+    }
 }
 
 /// One failure. Its lines are given by their numbers.
@@ -173,10 +186,13 @@ impl Account {
         }
         let names = |(rule, form): (_, &FailureForm)| fits(rule, &form.names, first.as_bytes());
         let is_name = report.form.is_some_and(names);
+        let is_finding = fields.line.is_some();
         let mut account = Self::of_rows(roles, &rows, &raw, fields);
         account.lines = lines[0].number..=lines[lines.len() - 1].number;
         let is_bare = rows[1..].iter().all(|row| !row.is_by_rule);
-        let is_told = account.test.is_some() || !account.places.is_empty();
+        let is_of_runner = report.form.is_some_and(|(_, form)| form.names.is_some());
+        let is_told =
+            account.test.is_some() || is_finding || (is_of_runner && !account.places.is_empty());
         account.standing = match report.opening {
             Opening::Running => Standing::Tentative,
             Opening::Name => Standing::Named,
@@ -189,7 +205,10 @@ impl Account {
             Opening::Start if account.message.is_empty() && account.places.is_empty() => {
                 is_name.then_some(Standing::Named)?
             }
-            Opening::Start if is_told && report.form.is_some() => Standing::Reported,
+            Opening::Start if is_told => Standing::Reported,
+            Opening::Start if report.form.is_some() && !account.places.is_empty() => {
+                Standing::Crash
+            }
             Opening::Start => Standing::Loose,
         };
         if account.message.is_empty() {

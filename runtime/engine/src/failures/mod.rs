@@ -125,6 +125,7 @@ impl<'r> Failures<'r> {
                 Ok(())
             })?;
         }
+        failures.accounts.retain(|account| !plan.succeeded || account.standing.tier() == 0);
         Ok(failures)
     }
 
@@ -137,7 +138,8 @@ impl<'r> Failures<'r> {
 
     /// Adds the errors that no table describes. They are listed only if nothing better is.
     pub(crate) fn add_loose_errors(&mut self, page: &Page<'_>, plan: &Plan) {
-        let is_told = |account: &Account| account.standing != Standing::Loose;
+        let is_told =
+            |account: &Account| !matches!(account.standing, Standing::Loose | Standing::Tentative);
         if !plan.succeeded && !self.accounts.iter().any(is_told) {
             for report in reports::undeclared(self.rules, page) {
                 self.push(|roles| Account::of_report(roles, page, &report));
@@ -164,11 +166,10 @@ impl<'r> Failures<'r> {
 
     /// The failures of each cause, in the order of the output.
     pub(crate) fn by_cause(self) -> Vec<Vec<Account>> {
-        let mut accounts = self.accounts;
-        if accounts.iter().any(|account| account.standing != Standing::Loose) {
-            accounts.retain(|account| account.standing != Standing::Loose);
-        }
-        causes::group(names::join(accounts))
+        let mut accounts = names::join(self.accounts);
+        let best = accounts.iter().map(|account| account.standing.tier()).min();
+        accounts.retain(|account| Some(account.standing.tier()) == best);
+        causes::group(accounts)
     }
 
     /// What a later run's failures are compared with.

@@ -114,6 +114,7 @@ fn end_of(rules: &RuleSet, page: &Page<'_>, report: &Report<'_>) -> usize {
             continue;
         }
         let text = &page.text[line.message.clone()];
+        let is_part = is_part_of_failure(line) || line.indent > first.indent;
         let goes_on = match line.claim {
             _ if !line.starts => true,
             Some(claim) if claim.rule == rule.id => {
@@ -121,7 +122,7 @@ fn end_of(rules: &RuleSet, page: &Page<'_>, report: &Report<'_>) -> usize {
                     return at + 1;
                 }
                 let is_inside = match own_block {
-                    0 => claim.block != 0 || is_part_of_failure(line),
+                    0 => claim.block != 0 || is_part,
                     _ => claim.block == own_block,
                 };
                 is_inside && opened(rules, page, at).is_none()
@@ -132,9 +133,7 @@ fn end_of(rules: &RuleSet, page: &Page<'_>, report: &Report<'_>) -> usize {
                 let is_apart = (own_block == 0 || form.names.is_none())
                     && line.class == Some(Class::Error)
                     && opened(rules, page, at).is_some();
-                fragments.contains(&claim.rule)
-                    && !is_apart
-                    && (is_part_of_failure(line) || claim.block != 0)
+                fragments.contains(&claim.rule) && !is_apart && (is_part || claim.block != 0)
             }
             None if report.opening == Opening::Running || line.indent > first.indent => true,
             None => form.end.is_some() || (own_block == 0 && form.names.is_some()),
