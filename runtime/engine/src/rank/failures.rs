@@ -22,6 +22,8 @@ const OTHER_NAME: f32 = 3.0;
 const BODY: f32 = 1.0;
 const OTHER_MESSAGE: f32 = 2.5;
 const LONG_BODY: f32 = 0.3;
+/// Whatever the trees say, an example's body stays below its message and place.
+const MAX_BODY: f32 = 1.5;
 /// No more than this is left to a second report of a cause, or to a frame in a library.
 const REPEAT: f32 = 0.1;
 
@@ -198,6 +200,8 @@ fn lower_repeats(worths: &mut Worths<'_>, cause: &[Account]) {
         if index > 0 {
             let is_spent = copies > MAX_COPIES && account.wording.exact == cause[0].wording.exact;
             worths.cap(account.lines.clone(), if is_spent { 0.0 } else { REPEAT });
+        } else {
+            worths.cap(account.lines.clone(), MAX_BODY);
         }
     }
 }
