@@ -8,7 +8,7 @@ use squeeze_ruleset::{Class, RuleSet};
 
 use crate::against::Earlier;
 use crate::failures::{Account, Failures, Status};
-use crate::read::{Page, causes::CROWD};
+use crate::read::{Line, Page, causes::CROWD};
 
 /// What a marker and a header add to a line, in bytes.
 const OVERHEAD: usize = 20;
@@ -22,8 +22,8 @@ const OTHER_NAME: f32 = 3.0;
 const BODY: f32 = 1.0;
 const OTHER_MESSAGE: f32 = 2.5;
 const LONG_BODY: f32 = 0.3;
-/// Whatever the trees say, an example's body stays below its message and place.
-const MAX_BODY: f32 = 1.5;
+/// Whatever the trees say, a line that is no error or total stays below a message and a place.
+const MAX_PLAIN: f32 = 1.5;
 /// No more than this is left to a second report of a cause, or to a frame in a library.
 const REPEAT: f32 = 0.1;
 
@@ -155,6 +155,9 @@ pub(super) fn put_causes_first(
     }
     let mut worths = Worths { page, values, scale: if is_job { IN_JOB } else { 1.0 } };
     if !is_job {
+        let is_plain =
+            |line: &&Line<'_>| !matches!(line.class, Some(Class::Error | Class::Summary));
+        worths.cap(page.lines.iter().filter(is_plain).map(|line| line.number), MAX_PLAIN);
         causes.iter().for_each(|cause| lower_repeats(&mut worths, cause));
     }
     for (cause, weight) in weighed(&causes, against) {
@@ -200,8 +203,6 @@ fn lower_repeats(worths: &mut Worths<'_>, cause: &[Account]) {
         if index > 0 {
             let is_spent = copies > MAX_COPIES && account.wording.exact == cause[0].wording.exact;
             worths.cap(account.lines.clone(), if is_spent { 0.0 } else { REPEAT });
-        } else {
-            worths.cap(account.lines.clone(), MAX_BODY);
         }
     }
 }
