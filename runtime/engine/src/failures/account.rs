@@ -70,8 +70,10 @@ pub(crate) struct Account {
     pub places: Vec<Place>,
     /// The lines that give those, in the same order.
     pub place_lines: Vec<u64>,
-    /// Its frames in libraries.
+    /// Its frames in libraries, with their source.
     pub library_lines: Vec<u64>,
+    /// Its innermost frame, wherever that is.
+    pub raised_line: Option<u64>,
     /// Whether the best place is in a test.
     pub is_in_test: bool,
     pub text: String,
@@ -265,10 +267,17 @@ impl Account {
         fields.message.truncate(MESSAGE_LINES);
 
         let number = |at: usize| rows.get(at).map(|row| row.number);
+        let innermost = sightings.iter().find(|sighting| sighting.is_frame).map(|frame| frame.at);
         let (libraries, mut own): (Vec<_>, Vec<_>) =
             sightings.into_iter().partition(|sighting| sighting.role == Some(PlaceRole::Library));
         own.dedup_by(|a, b| (&a.place.path, a.place.line) == (&b.place.path, b.place.line));
         own.truncate(MAX_PLACES);
+        // A frame's source stands indented under it.
+        let indent = |at: usize| raw[at].len() - raw[at].trim_start().len();
+        let library_rows = libraries.iter().filter(|place| place.is_frame).flat_map(|frame| {
+            let is_under = move |&at: &usize| indent(at) > indent(frame.at);
+            [frame.at].into_iter().chain((frame.at + 1..raw.len()).take_while(is_under))
+        });
         let mut naming = fields.naming;
         if naming.is_empty() {
             naming = [0].into_iter().chain(fields.placing.filter(|&at| at > 0)).collect();
@@ -286,11 +295,8 @@ impl Account {
             wording,
             code: fields.code,
             place_lines: own.iter().filter_map(|sighting| number(sighting.at)).collect(),
-            library_lines: libraries
-                .iter()
-                .filter(|sighting| sighting.is_frame)
-                .filter_map(|frame| number(frame.at))
-                .collect(),
+            library_lines: library_rows.filter_map(number).collect(),
+            raised_line: innermost.and_then(number),
             is_in_test: own.first().is_some_and(|best| best.role == Some(PlaceRole::Test)),
             places: own.into_iter().map(|sighting| sighting.place).collect(),
             text: raw.join("\n"),

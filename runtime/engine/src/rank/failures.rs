@@ -85,7 +85,10 @@ impl Worths<'_> {
         body.dedup();
         self.raise(body.iter().copied(), LONG_BODY * fading);
         self.raise(body.into_iter().take(BODY_LINES), BODY * fading);
-        self.raise(example.place_lines.iter().copied(), BODY * fading * 1.5);
+        self.raise(
+            example.place_lines.iter().copied().chain(example.raised_line),
+            BODY * fading * 1.5,
+        );
         let details = example.message_lines.iter().chain(example.place_lines.first());
         self.raise(details.copied(), DETAIL * fading);
         self.raise(example.message_lines.first().copied(), MESSAGE * fading);
