@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use crate::diagnostic::{Checks, Code, Diagnostic, Errors, Place};
-use crate::syntax::{LOG_WORDS, ParsedFile, QUESTION_WORDS, Text};
+use crate::syntax::{LOG_WORDS, ParsedFile, QUESTION_WORDS, Text, VALUE_WORDS};
 
 /// The version of the rule language that this compiler reads.
 const FORMAT: u32 = 1;
@@ -74,6 +74,7 @@ fn parse_file(file: usize, text: &str) -> Checks<ParsedFile> {
         (FileKind::Words, id) => match id.as_ref().and_then(|id| id.get_ref().as_str()) {
             Some(LOG_WORDS) => Deserialize::deserialize(table).map(ParsedFile::LogWords),
             Some(QUESTION_WORDS) => Deserialize::deserialize(table).map(ParsedFile::QuestionWords),
+            Some(VALUE_WORDS) => Deserialize::deserialize(table).map(ParsedFile::ValueWords),
             name => {
                 let place = Place { file, span: id.as_ref().map_or(0..0, Spanned::span) };
                 let message = name
@@ -81,7 +82,7 @@ fn parse_file(file: usize, text: &str) -> Checks<ParsedFile> {
                         format!("unknown word list `{name}`")
                     });
                 return Err(Diagnostic::new(Code::UnknownKey, place, message)
-                    .suggest(name.unwrap_or_default(), [LOG_WORDS, QUESTION_WORDS]));
+                    .suggest(name.unwrap_or_default(), [LOG_WORDS, QUESTION_WORDS, VALUE_WORDS]));
             }
         },
     };

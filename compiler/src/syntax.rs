@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use squeeze_ruleset::{
-    Action, Checksum, Class, Handling, Innermost, Kind, Layout, Lists, LogRole, Numbering,
-    PlaceRole, QuestionRole, Role,
+    Action, Checksum, Class, Handling, Innermost, Kind, Layout, Lists, LogRole, Measure, Numbering,
+    PlaceRole, QuestionRole, Role, ValueRole,
 };
 use toml::Spanned;
 
@@ -31,6 +31,8 @@ pub(crate) type WeightGroups = BTreeMap<Text, BTreeMap<Text, f32>>;
 pub(crate) const LOG_WORDS: &str = "log-words";
 /// The id of the list of the words of questions.
 pub(crate) const QUESTION_WORDS: &str = "question-words";
+/// The id of the list of the words that tell of values.
+pub(crate) const VALUE_WORDS: &str = "value-words";
 
 /// The syntax of one file, by its `kind`.
 #[derive(Debug, JsonSchema)]
@@ -44,6 +46,9 @@ pub enum ParsedFile {
     /// The word list `question-words`.
     #[schemars(extend("properties" = { "id": { "const": QUESTION_WORDS } }))]
     QuestionWords(WordsFile<QuestionWords>),
+    /// The word list `value-words`.
+    #[schemars(extend("properties" = { "id": { "const": VALUE_WORDS } }))]
+    ValueWords(WordsFile<ValueWords>),
     /// Weights, as `squeeze train` writes them.
     Weights(WeightsFile),
 }
@@ -75,6 +80,7 @@ impl ParsedFile {
             Self::Rule(file) => (&file.id, &file.about),
             Self::LogWords(file) => (&file.id, &file.about),
             Self::QuestionWords(file) => (&file.id, &file.about),
+            Self::ValueWords(file) => (&file.id, &file.about),
             Self::Weights(file) => (&file.id, &file.about),
         }
     }
@@ -121,6 +127,21 @@ pub struct QuestionWords {
     /// Words of one meaning stand for each other, and for the class or signal of that name.
     #[schemars(with = "Option<String>")]
     pub(crate) meaning: Option<Text>,
+}
+
+/// Words that say one thing of values.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ValueWords {
+    /// Templates, or regular expressions between slashes, for one word or two joined.
+    #[serde(rename = "match")]
+    pub(crate) patterns: Patterns,
+    pub(crate) role: ValueRole,
+    /// What sort of value they are about.
+    pub(crate) measure: Option<Measure>,
+    /// The number that they stand for. With several, each pattern has its own.
+    #[serde(default)]
+    pub(crate) values: Vec<f64>,
 }
 
 /// The syntax of a file of weights.

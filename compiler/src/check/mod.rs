@@ -108,6 +108,10 @@ impl Checker {
                 self.check_question_words(file, &list.words);
                 FileKind::Words
             }
+            ParsedFile::ValueWords(list) => {
+                self.check_value_words(file, &list.words);
+                FileKind::Words
+            }
             ParsedFile::Weights(fitted) => {
                 self.check_weights(file, fitted.ranker.as_ref(), &fitted.weights);
                 FileKind::Weights

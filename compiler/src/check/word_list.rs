@@ -1,12 +1,16 @@
 //! Checking word lists.
 
-use squeeze_ruleset::{Class, FileKind, LogRole, Mode, QuestionRole, QuestionWord, WordList};
+use squeeze_ruleset::{
+    Class, FileKind, LogRole, Mode, QuestionRole, QuestionWord, ValueWord, WordList,
+};
 
 use super::Checker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::parse::parse_name;
 use crate::pattern::FileContext;
-use crate::syntax::{LOG_WORDS, LogWords, Patterns, QUESTION_WORDS, QuestionWords, RuleFile, Text};
+use crate::syntax::{
+    LOG_WORDS, LogWords, Patterns, QUESTION_WORDS, QuestionWords, RuleFile, Text, ValueWords,
+};
 
 /// A filler is not looked for, so it has no synonyms. These meanings steer the question.
 const FILLER_MEANINGS: [&str; 4] = ["cause", "every", "negation", "joint"];
@@ -37,6 +41,26 @@ impl Checker {
             (&words.patterns, QuestionWord { role: words.role, meaning })
         });
         self.tables.question_words = Some(self.word_list(file, senses).into());
+    }
+
+    pub(super) fn check_value_words(&mut self, file: &FileContext<'_>, tables: &[ValueWords]) {
+        let mut each = Vec::new();
+        for words in tables {
+            let ValueWords { patterns, role, measure, values } = words;
+            if values.len() != patterns.0.len() * usize::from(role.has_value()) {
+                let help = "give `values` one number for each pattern, if the role has any";
+                let place = file.place(patterns.0[0].span());
+                self.error(
+                    Diagnostic::new(Code::Conflict, place, "the values do not fit").help(help),
+                );
+            }
+            each.extend(patterns.0.iter().enumerate().map(|(at, text)| {
+                let value = values.get(at).copied().unwrap_or(0.0);
+                (Patterns(vec![text.clone()]), ValueWord { role: *role, measure: *measure, value })
+            }));
+        }
+        let senses = each.iter().map(|(pattern, sense)| (pattern, *sense));
+        self.tables.value_words = Some(self.word_list(file, senses).into());
     }
 
     /// A rule that has the id of a word list replaces that list. Its lines are the words, and

@@ -41,7 +41,10 @@ pub(crate) fn choose(
     let ask = |values: &[f32]| Picks::ask(picker, rules, page, values, plan.query.as_deref());
     let answer = match answer {
         Some(answer) if plan.answers_only => {
-            return fit_answer(page, &ask(&answer.values), answer, plan, recall);
+            match fit_answer(page, &ask(&answer.values), answer, plan, recall) {
+                Some(rendered) => return rendered,
+                None => None,
+            }
         }
         answer => answer.filter(|answer| !answer.is_empty()),
     };
@@ -68,20 +71,21 @@ pub(crate) fn choose(
 }
 
 /// Renders an answer and the picks beside it, and if that is over the budget, their best lines.
+/// `None` if there are none, and yet it is not certain that nothing answers.
 fn fit_answer(
     page: &Page<'_>,
     picks: &Picks,
     mut answer: Answer,
     plan: &Plan,
     recall: &Recall<'_>,
-) -> Rendered {
+) -> Option<Rendered> {
     picks.show(&mut answer.shown);
-    let mut rendered = render_if_cheaper(page, answer.shown.clone(), plan, recall);
+    let rendered = render_if_cheaper(page, answer.shown.clone(), plan, recall);
     if rendered.has_gaps && answer.is_empty() {
-        rendered = Rendered::nothing_relevant(page, plan, recall);
-    }
-    if rendered.fits(plan.budget) {
-        return rendered;
+        let reason = answer.absence?.to_string();
+        return Some(Rendered::nothing_relevant(&reason, page, plan, recall));
+    } else if rendered.fits(plan.budget) {
+        return Some(rendered);
     }
     answer
         .values
@@ -89,5 +93,5 @@ fn fit_answer(
         .zip(answer.shown)
         .filter(|(_, shown)| !shown)
         .for_each(|(value, _)| *value = 0.0);
-    fit_ranked(page, &picks.raise(answer.values), plan, recall)
+    Some(fit_ranked(page, &picks.raise(answer.values), plan, recall))
 }

@@ -312,7 +312,7 @@ impl<'a> Engine<'a> {
                 let answer = |document: &json::Document, most| {
                     let steps =
                         |question| output::json::steps(self.rules, document, question, most);
-                    question.map(steps).unwrap_or_default()
+                    question.map_or(Ok(Vec::new()), steps)
                 };
                 json::shrink(self.rules, &text(json::MAX_SIZE)?, plan, answer, recall)
             }

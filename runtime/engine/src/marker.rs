@@ -7,12 +7,11 @@ use crate::store::Id;
 /// The longest stand-in that is looked for, in bytes. A marker may name a path.
 const MAX_STAND_IN: usize = 1024;
 
-/// What a marker says in place of an answer that the output lacks.
-pub(crate) const NOTHING_RELEVANT: &str = "nothing matches the query";
 const SAME_AS: &str = "same as above, in ";
 const REST: &str = "the rest: ";
 const REST_OF_CUT: &str = "the original was already cut; what is left of it: ";
 const UNCOMMENTED: &str = ", without comments and blank lines; all: ";
+const ALL: &str = "; all: ";
 const UNSTORED: &str = " on were not stored: the output was larger than store_size";
 const PAGE_END: &str = "the page ends here; next: ";
 const JOINED: &str = "joined above";
@@ -47,8 +46,8 @@ pub enum Marker<'a> {
     Values { count: u64, noun: &'a str, call: &'a str },
     /// The key that stands for these members of a JSON object, which count from 0.
     Members { first: u64, last: u64 },
-    /// The whole result, where no JSON value answers the query.
-    NothingRelevant { call: &'a str },
+    /// The whole result, where no JSON value answers the query, with the `reason`.
+    NothingRelevant { reason: &'a str, call: &'a str },
     /// The last line of an original of which the store took only the lines before `first`.
     Unstored { first: u64 },
     /// The last line of a page of an original, with the selection that gives the `next`.
@@ -92,7 +91,7 @@ impl fmt::Display for Marker<'_> {
             Self::Values { count: 1, noun, call } => write!(f, " 1 {noun}: {call}"),
             Self::Values { count, noun, call } => write!(f, " {count} {noun}s: {call}"),
             Self::Members { first, last } => write!(f, " {first}-{last}"),
-            Self::NothingRelevant { call } => write!(f, ": {NOTHING_RELEVANT}; all: {call}"),
+            Self::NothingRelevant { reason, call } => write!(f, ": {reason}{ALL}{call}"),
             Self::Unstored { first } => write!(f, ": lines from {first}{UNSTORED}"),
             Self::PageEnd { next } => write!(f, ": {PAGE_END}{next}"),
             Self::Joined => write!(f, ": {JOINED}"),
@@ -163,16 +162,15 @@ impl<'a> Marker<'a> {
         if let Some(next) = remark.strip_prefix(PAGE_END) {
             return Some(Self::PageEnd { next });
         }
-        if let Some(rest) = remark.strip_prefix(NOTHING_RELEVANT) {
-            return Some(Self::NothingRelevant { call: rest.strip_prefix("; all: ")? });
-        }
         if let Some(rest) = remark.strip_prefix("lines from ") {
             return Some(Self::Unstored { first: rest.strip_suffix(UNSTORED)?.parse().ok()? });
         }
         match remark {
             JOINED => Some(Self::Joined),
             WITHHELD => Some(Self::Withheld),
-            _ => Self::of_totals(remark),
+            _ => Self::of_totals(remark).or_else(|| {
+                remark.rsplit_once(ALL).map(|(reason, call)| Self::NothingRelevant { reason, call })
+            }),
         }
     }
 

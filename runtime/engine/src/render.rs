@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use squeeze_ruleset::Class;
 
-use crate::marker::{Marker, NOTHING_RELEVANT};
+use crate::marker::Marker;
 use crate::plan::Plan;
 use crate::read::{Line, Page};
 use crate::recall::Recall;
@@ -188,10 +188,15 @@ impl Rendered {
         Self { text, has_gaps, spans: None, tokens: OnceCell::new() }
     }
 
-    /// Markers alone, which say that no line of `page` answers the query.
-    pub fn nothing_relevant(page: &Page<'_>, plan: &Plan, recall: &Recall<'_>) -> Self {
+    /// Markers alone, which give the `reason` why no line of `page` answers the query.
+    pub fn nothing_relevant(
+        reason: &str,
+        page: &Page<'_>,
+        plan: &Plan,
+        recall: &Recall<'_>,
+    ) -> Self {
         let last = page.last_number();
-        let gap = Marker::Gap { first: 1, last, label: NOTHING_RELEVANT }.line();
+        let gap = Marker::Gap { first: 1, last, label: reason }.line();
         let mut spans = plan.lists_spans.then(SpanList::default);
         spans.iter_mut().for_each(|spans| spans.add(page, std::iter::repeat(false)));
         Self {

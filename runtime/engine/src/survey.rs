@@ -7,7 +7,8 @@ use squeeze_ruleset::Class;
 
 use crate::Error;
 use crate::against::Earlier;
-use crate::query::output::{Finder, Question};
+use crate::plan::Plan;
+use crate::query::output::{Answer, Finder, Question};
 use crate::read::{Line, Page, Pages};
 
 /// The lines that survive a thinning under a small budget.
@@ -29,7 +30,8 @@ const MATCH: f32 = (1 << 20) as f32;
 /// The lines of an output that a budget may yet show, and stubs for the others.
 pub(crate) struct Survey<'a, 'r> {
     finder: Option<Finder<'a>>,
-    against: Option<&'a Earlier>,
+    question: Option<&'a Question<'a>>,
+    plan: &'a Plan,
     capacity: usize,
     page: Page<'r>,
 }
@@ -44,7 +46,8 @@ impl<'a, 'r> Survey<'a, 'r> {
         let capacity = MIN_CAPACITY.max(budget.saturating_mul(2));
         let mut survey = Self {
             finder: question.map(Finder::new),
-            against: pages.plan().against.as_deref(),
+            question,
+            plan: pages.plan(),
             capacity,
             page: Page::default(),
         };
@@ -69,7 +72,11 @@ impl<'a, 'r> Survey<'a, 'r> {
         let chunks: Vec<&[Line<'r>]> =
             self.page.lines.chunk_by(alike).flat_map(|run| run.chunks(CHUNK)).collect();
         let matches = self.finder.as_mut().map(|finder| matches(finder, &self.page, &chunks));
-        let interests = interests(&chunks, &matches.unwrap_or_default(), self.against);
+        let mut matches = matches.unwrap_or_default();
+        let selected =
+            self.question.and_then(|asked| Answer::by_values(asked, &self.page, self.plan));
+        matches.extend(selected.iter().flat_map(|lines| chunks_with(lines, &chunks)));
+        let interests = interests(&chunks, &matches, self.plan.against.as_deref());
         let mut order: Vec<usize> = (0..chunks.len()).collect();
         order.sort_unstable_by_key(|&at| std::cmp::Reverse((interests[at], at)));
         let (mut keep, mut kept) = (vec![false; chunks.len()], 0);
@@ -148,6 +155,18 @@ fn merge<'r>(stub: &mut Line<'r>, next: &Line<'r>, class: Option<Class>) {
         _ => None,
     };
     stub.blank &= next.blank;
+}
+
+/// The chunks that have `selected` lines, with an interest above any other's, the first the most.
+fn chunks_with(selected: &[bool], chunks: &[&[Line<'_>]]) -> Vec<(usize, u32)> {
+    let mut rest = selected;
+    let has_any = chunks.iter().map(|chunk| {
+        let own;
+        (own, rest) = rest.split_at(chunk.len());
+        own.contains(&true)
+    });
+    let found = has_any.enumerate().filter(|(_, has_any)| *has_any);
+    found.map(|(at, _)| (at, u32::MAX - 1 - at as u32)).collect()
 }
 
 /// The chunks that have a query's clues, noise or not, each with its interest for that.

@@ -26,5 +26,7 @@ pub use library::{Library, SourceFile};
 pub use matcher::{Matcher, Mode, nfa_of};
 pub use set::{MAX_SIGNALS, RuleId, RuleRef, RuleSet, Signals};
 pub use tables::*;
-pub use word_list::{LogRole, QuestionRole, QuestionWord, WordList, WordListRef};
+pub use word_list::{
+    LogRole, Measure, QuestionRole, QuestionWord, ValueRole, ValueWord, WordList, WordListRef,
+};
 pub use words::table_of_words;

@@ -254,6 +254,11 @@ impl RuleSet {
         self.word_list(|tables| tables.question_words.as_deref())
     }
 
+    /// The same for the words that tell of values.
+    pub fn value_words(&self) -> Option<WordListRef<'_, ValueWord>> {
+        self.word_list(|tables| tables.value_words.as_deref())
+    }
+
     fn word_list<T>(
         &self,
         list: fn(&Tables) -> Option<&WordList<T>>,

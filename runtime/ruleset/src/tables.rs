@@ -6,7 +6,7 @@ use std::num::NonZeroU8;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Deferred, LogRole, QuestionWord, WordList};
+use crate::{Deferred, LogRole, QuestionWord, ValueWord, WordList};
 
 /// An index into a library's matchers.
 pub type MatcherId = usize;
@@ -647,6 +647,8 @@ pub struct Tables {
     pub log_words: Option<Deferred<WordList<LogRole>>>,
     /// The list `question-words`.
     pub question_words: Option<Deferred<WordList<QuestionWord>>>,
+    /// The words that tell of values, if the library has that list.
+    pub value_words: Option<Deferred<WordList<ValueWord>>>,
     /// The fitted weights.
     pub ranker: Option<Deferred<Ranker>>,
     /// Per group of features for a query, the fitted weight of each.

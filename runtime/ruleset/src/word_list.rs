@@ -54,6 +54,92 @@ pub struct QuestionWord {
     pub meaning: Option<String>,
 }
 
+/// What a word says of values, in a question or in output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ValueRole {
+    /// It asks for the greatest.
+    Most,
+    /// It asks for the least.
+    Least,
+    /// It asks for the earliest.
+    First,
+    /// It asks for the latest.
+    Last,
+    /// It asks for those above the value that follows.
+    Above,
+    /// It asks for those below it.
+    Below,
+    /// The same as `above`, with the value itself.
+    AtLeast,
+    /// The same as `below`, with the value itself. It also ends a range.
+    AtMost,
+    /// It takes in the value before it, and those above.
+    OrMore,
+    /// It takes in the value before it, and those below.
+    OrLess,
+    /// It starts a range.
+    From,
+    /// It asks for the date or time that follows.
+    During,
+    /// It is a unit, and is looked up with `#` before it. Its value is in bytes or seconds.
+    Unit,
+    /// It is a month.
+    Month,
+    /// It is a number.
+    Number,
+    /// It is yes, with the value 1, or no.
+    Truth,
+    /// It is a class of statuses, with their first digit as its value.
+    Status,
+    /// It names a column or key of its measure.
+    Name,
+    /// It names a row that adds up the others.
+    Total,
+}
+
+impl ValueRole {
+    /// Whether such a word stands for a number.
+    pub fn has_value(self) -> bool {
+        matches!(self, Self::Unit | Self::Month | Self::Number | Self::Truth | Self::Status)
+    }
+}
+
+/// What a value measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Measure {
+    /// Bytes.
+    Size,
+    /// How long something took.
+    Duration,
+    /// How long ago it was.
+    Age,
+    /// A date or a time of day. As a unit's measure, the hours that it adds.
+    Time,
+    /// A share of a hundred.
+    Percent,
+    /// A price or a sum.
+    Money,
+    /// How many there are.
+    Count,
+    /// The status of a response.
+    Status,
+    /// A number that only names something.
+    Identifier,
+}
+
+/// What a list says of a word about values.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ValueWord {
+    /// What it does.
+    pub role: ValueRole,
+    /// What sort of value it is about, if it says.
+    pub measure: Option<Measure>,
+    /// The number that it stands for.
+    pub value: f64,
+}
+
 /// Patterns that compete for a word; the first declared wins.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WordList<T> {

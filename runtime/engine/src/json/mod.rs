@@ -32,6 +32,8 @@ mod preamble;
 pub(crate) mod roles;
 mod view;
 
+use std::fmt::Display;
+
 use squeeze_ruleset::{Kind, RuleSet};
 
 use crate::fit::{Stride, longest_prefix};
@@ -45,12 +47,12 @@ pub(crate) use pointer::select;
 use roles::Roles;
 
 /// Shrinks `text`, unless it is not JSON within the limits. `answer` gives up to so many steps that
-/// answer the query, if there is one.
-pub(crate) fn shrink(
+/// answer the query, if there is one, or the reason why nothing does.
+pub(crate) fn shrink<A: Display>(
     rules: &RuleSet,
     text: &[u8],
     plan: &Plan,
-    answer: impl Fn(&Document, usize) -> Vec<Step>,
+    answer: impl Fn(&Document, usize) -> Result<Vec<Step>, A>,
     recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let mut document = Document::parse(text).ok()?;
@@ -66,11 +68,11 @@ pub(crate) fn shrink(
     Some(rendered)
 }
 
-fn fit(
+fn fit<A: Display>(
     rules: &RuleSet,
     document: &Document,
     plan: &Plan,
-    answer: impl Fn(&Document, usize) -> Vec<Step>,
+    answer: impl Fn(&Document, usize) -> Result<Vec<Step>, A>,
     recall: &Recall<'_>,
 ) -> Option<Rendered> {
     let is_framed = !document.frame.is_empty();
@@ -87,19 +89,27 @@ fn fit(
     let roles = Roles::of(rules, &plan.rules, document, plan.structure.drops && !is_chosen);
     let keeps_all = !plan.is_aggressive && (roles.routine.is_empty() || !roles.drops);
     let most = budget.map_or(usize::MAX, |budget| budget.saturating_mul(2));
-    let steps = if plan.answers_only {
-        answer(document, most)
+    let answer = match answer(document, most) {
+        // The answer may be in the text around the JSON.
+        Err(_) if plan.answers_only && is_framed => return None,
+        Err(absence) if plan.answers_only => {
+            let rendered = view::nothing_relevant(&absence.to_string(), recall);
+            if rendered.fits(budget) {
+                return Some(rendered);
+            }
+            Vec::new()
+        }
+        answer => answer.unwrap_or_default(),
+    };
+    let steps = if plan.answers_only && (is_framed || !answer.is_empty()) {
+        answer
     } else if let Some(whole) =
         keeps_all.then(|| view::whole(document)).filter(|whole| whole.fits(budget))
     {
         return Some(whole);
     } else {
-        [answer(document, most), order::steps(rules, document, &roles, plan, most)].concat()
+        [answer, order::steps(rules, document, &roles, plan, most)].concat()
     };
-    if steps.is_empty() {
-        // The answer may be in the text around the JSON.
-        return (!is_framed).then(|| view::nothing_relevant(recall));
-    }
     let render = |count: usize| view::render(document, &roles, &steps[..count], recall);
     let count = longest_prefix(steps.len(), Stride::Long, |count| render(count).fits(budget));
     (count > 0 || !is_framed).then(|| render(count))

@@ -63,9 +63,9 @@ pub(super) fn whole(document: &Document) -> Rendered {
     Rendered::new((text + last).into_bytes(), false)
 }
 
-/// One marker, which says that no value answers the query.
-pub(super) fn nothing_relevant(recall: &Recall<'_>) -> Rendered {
-    let marker = Marker::NothingRelevant { call: &recall.whole() }.to_string();
+/// One marker, which gives the `reason` why no value answers the query.
+pub(super) fn nothing_relevant(reason: &str, recall: &Recall<'_>) -> Rendered {
+    let marker = Marker::NothingRelevant { reason, call: &recall.whole() }.to_string();
     Rendered::new(format!("{}\n", serde_json::Value::from(marker)).into_bytes(), true)
 }
 

@@ -82,14 +82,16 @@ fn why_gives_the_failure_although_its_words_are_missing() {
 }
 
 #[test]
-fn nothing_relevant_is_said_so_and_a_budget_gets_the_outline() {
+fn words_that_are_missing_prove_nothing_and_a_name_that_is_missing_is_said_to_be() {
     for name in ["python/service-log", "git/shop-patches", "jq/issues", "cat/store-source"] {
-        let answer = about_capture(name, asking("kafka consumer lag"));
-        assert_answer(&answer, &["nothing matches the query", "squeeze expand "], &[]);
+        let answer = about_capture(name, asking("where is gizmo_widget"));
+        assert_answer(&answer, &["`gizmo_widget` is not in the output", "squeeze expand "], &[]);
         assert!(answer.lines().count() <= 2, "{answer}");
+        let unasked = about_capture(name, with_budget(Budget::Tokens(4000)));
+        assert_eq!(about_capture(name, asking("gizmo widget lag")), unasked, "{name}");
     }
     let budget = Budget::Tokens(500);
-    let unmatched = Options { budget, ..asking("kafka consumer lag") };
+    let unmatched = Options { budget, ..asking("gizmo widget lag") };
     let outline = about_capture("cat/store-source", with_budget(budget));
     assert_eq!(about_capture("cat/store-source", unmatched), outline);
 }

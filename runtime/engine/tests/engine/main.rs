@@ -3,6 +3,7 @@
 mod answers;
 mod causes;
 mod commands;
+mod conditions;
 mod content;
 mod coverage;
 mod failures;

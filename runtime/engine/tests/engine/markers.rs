@@ -31,7 +31,10 @@ fn every_marker_has_one_spelling_and_parses_back() {
         (Marker::Values { count: 1, noun: "item", call }, " 1 item: CALL"),
         (Marker::Values { count: 70, noun: "byte", call }, " 70 bytes: CALL"),
         (Marker::Members { first: 0, last: 4 }, " 0-4"),
-        (Marker::NothingRelevant { call }, ": nothing matches the query; all: CALL"),
+        (
+            Marker::NothingRelevant { reason: "no row meets the condition", call },
+            ": no row meets the condition; all: CALL",
+        ),
         (
             Marker::Unstored { first: 7 },
             ": lines from 7 on were not stored: the output was larger than store_size",

@@ -1,5 +1,6 @@
 //! Scoring the units of an output against a question, and cutting the answer off.
 
+use super::absence::Absence;
 use super::hits::{Hit, keep_best};
 use super::question::{Clue, Question};
 
@@ -18,7 +19,7 @@ const HEADER: f32 = 1.25;
 const RELEVANT_SHARE: f32 = 0.27;
 const RELEVANT_WEIGHT: f32 = 1.5;
 /// "Not" asks for the units without a word if this share of their siblings has it.
-const USUAL: f32 = 0.5;
+const USUAL: f32 = 0.35;
 
 /// Something that is shown whole or not at all. A unit follows its parent, and those under one
 /// unit stand together.
@@ -27,6 +28,8 @@ pub(crate) struct Evidence {
     pub parent: Option<usize>,
     /// Whether it names the units under it, as a heading or a key does.
     pub is_header: bool,
+    /// Whether it only names the columns of those under it.
+    pub is_legend: bool,
     /// The hits of those of its own lines that have any.
     pub lines: Vec<Vec<Hit>>,
 }
@@ -39,11 +42,15 @@ pub(crate) struct Choice {
     pub chosen: Vec<usize>,
     /// Per clue, what it counts in this output.
     pub(super) weights: Vec<f32>,
+    /// If values made the choice: the lines that name the columns that were read.
+    pub(super) header_lines: Option<Vec<usize>>,
+    /// Why none is chosen, if values make that certain.
+    pub(super) absence: Option<Absence>,
 }
 
 impl Question<'_> {
     /// `text` gives a unit as a reranker reads it.
-    pub(crate) fn choose(
+    pub(super) fn by_words(
         &self,
         mut units: Vec<Evidence>,
         text: impl Fn(usize) -> String,
@@ -63,7 +70,7 @@ impl Question<'_> {
                 chosen.extend(more);
             }
         }
-        let mut choice = Choice { scores, chosen, weights };
+        let mut choice = Choice { scores, chosen, weights, header_lines: None, absence: None };
         // An encoder cannot tell what a unit lacks, and takes two questions for one.
         let is_plain = !self.has("joint") && !self.clues.iter().any(|clue| clue.is_negated);
         if let Some(reading) = self.reading.as_ref().filter(|_| is_plain) {

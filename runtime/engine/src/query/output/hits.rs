@@ -17,7 +17,7 @@ const PREFIX: f32 = 0.65;
 /// The same for a synonym, and for a line of the class or signal that the word names.
 const SYNONYM: f32 = 0.6;
 /// How much of a failure a line is for a word of failure, or for being in the body of one.
-const FAILING: f32 = 0.6;
+pub(super) const FAILING: f32 = 0.6;
 /// A shorter word is the start of too many others.
 const MIN_PREFIX: usize = 4;
 /// How many identifiers are remembered, since output repeats them.
@@ -113,13 +113,19 @@ impl<'a> Finder<'a> {
                 continue;
             }
             let same = question.by_term.get(&self.terms.of_word(word)).copied();
+            // `NotReady` is what "not ready" asks for, and so lacks the word.
+            let is_denied =
+                at > 0 && question.vocabulary.look_up(&words[at - 1]).1 == Some("negation");
+            let same = same.filter(|&id| !(is_denied && question.clues[id].is_negated));
             let is_join = is_whole && at > 0;
             let strength = if is_whole { 1.0 } else { IN_COMPOUND };
             let ending =
                 |id: ClueId| if question.clues[id].word == *word { 1.0 } else { OTHER_ENDING };
             reading.hits.extend(same.map(|id| (id, strength * ending(id))));
             reading.sequence.extend((!is_join).then_some(same));
-            let failure = question.failure.filter(|_| role == QuestionRole::Failure);
+            let failure = question
+                .failure
+                .filter(|_| role == QuestionRole::Failure || label == Some("trouble"));
             reading.hits.extend(failure.map(|id| (id, FAILING)));
             let synonyms =
                 self.labelled.iter().filter(|labelled| question.clues[labelled.0].label == label);

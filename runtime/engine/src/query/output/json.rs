@@ -2,9 +2,11 @@
 
 use squeeze_ruleset::{Class, RuleSet};
 
+use super::absence::Absence;
 use super::choice::Evidence;
 use super::hits::Finder;
 use super::question::Question;
+use super::values::Sheet;
 use crate::json::{Document, NodeId, Step, Type};
 use crate::rerank::passage;
 
@@ -28,19 +30,28 @@ struct Reader<'a> {
     finder: Finder<'a>,
     units: Vec<Unit>,
     evidence: Vec<Evidence>,
+    sheet: Option<Sheet<'a>>,
 }
 
 /// The steps that show the answer, the best unit first, up to `most`; none if nothing is relevant.
+/// The error says why nothing is, if that is certain.
 pub(crate) fn steps(
     rules: &RuleSet,
     document: &Document,
     question: &Question<'_>,
     most: usize,
-) -> Vec<Step> {
+) -> Result<Vec<Step>, Absence> {
     let finder = Finder::new(question);
-    let mut reader = Reader { rules, document, finder, units: Vec::new(), evidence: Vec::new() };
+    let mut reader = Reader {
+        rules,
+        document,
+        finder,
+        units: Vec::new(),
+        evidence: Vec::new(),
+        sheet: question.sheet(),
+    };
     reader.read_inside(document.root, None);
-    let Reader { units, evidence, .. } = reader;
+    let Reader { units, evidence, sheet, .. } = reader;
     let mut steps = Vec::new();
     let has_units = |at: usize| units.get(at + 1).is_some_and(|next| next.parent == Some(at));
     let text = |at: usize| {
@@ -50,7 +61,11 @@ pub(crate) fn steps(
         let names = names.iter().map(|&name| document.value(name));
         passage(above.into_iter().chain([document.key(node)]).chain(value).chain(names))
     };
-    for at in question.choose(evidence, text).chosen {
+    let choice = question.choose(evidence, sheet.as_ref(), document.text.as_bytes(), text);
+    if let Some(absence) = choice.absence {
+        return Err(absence);
+    }
+    for at in choice.chosen {
         let mut above: Vec<usize> =
             std::iter::successors(units[at].parent, |&inner| units[inner].parent).collect();
         above.reverse();
@@ -66,7 +81,7 @@ pub(crate) fn steps(
             break;
         }
     }
-    steps
+    Ok(steps)
 }
 
 impl Reader<'_> {
@@ -87,12 +102,27 @@ impl Reader<'_> {
             let own = if is_whole { document.with_descendants(node) } else { node..node + 1 };
             let lines = own.chain(names.iter().copied()).map(|member| self.hits(member));
             let lines = lines.filter(|hits| !hits.is_empty()).collect();
-            self.evidence.push(Evidence { parent, is_header: !is_whole, lines });
+            self.evidence.push(Evidence { parent, is_header: !is_whole, is_legend: false, lines });
+            if is_whole {
+                self.add_values(node, document.key(container));
+            }
             self.units.push(Unit { node, parent, names });
             if !is_whole {
                 self.read_inside(node, Some(self.units.len() - 1));
             }
         }
+    }
+
+    /// Adds the values in `node` to the row of the next unit, each named by its last two keys.
+    fn add_values(&mut self, node: NodeId, outer: &str) {
+        let (document, row) = (self.document, self.units.len());
+        let Some(sheet) = &mut self.sheet else { return };
+        let key = Some(document.key(node)).filter(|key| !key.is_empty());
+        if document.children(node).next().is_none() {
+            let name = format!("{outer} {}", key.unwrap_or_default());
+            return sheet.add_member(row, name.trim_matches([' ', ':', '"']), document.value(node));
+        }
+        document.children(node).for_each(|inner| self.add_values(inner, key.unwrap_or_default()));
     }
 
     /// The clues in a value's key and, unless it is an array or an object, in the value.

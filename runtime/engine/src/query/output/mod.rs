@@ -9,25 +9,33 @@
 //! query, a few rare words suffice. The answer is the relevant units that score at least 0.8 of the
 //! best.
 
+mod absence;
+mod by_values;
 mod choice;
 mod hits;
 pub(crate) mod json;
 mod question;
 mod reread;
 mod units;
+mod values;
 mod vocabulary;
 
+use std::ops::Range;
+
+use bstr::ByteSlice;
 use squeeze_ruleset::{Class, Kind};
 
 use crate::fit::normalise;
 use crate::plan::Plan;
 use crate::rank::Ranking;
-use crate::read::Page;
+use crate::read::{Page, unnumbered};
 use crate::rerank::passage;
+pub(crate) use absence::Absence;
 use choice::{Evidence, sum};
 pub(crate) use hits::Finder;
 pub(crate) use question::Question;
 use units::{Part, Units};
+use values::Sheet;
 
 /// A unit brings those under it, if they have no more than this many lines.
 const MAX_EXTENT: usize = 150;
@@ -38,6 +46,8 @@ const OTHER_UNITS: f32 = 0.1;
 const BACKGROUND: f32 = 0.05;
 /// How many units that are no failure are shown beside the failure that "why" asks for.
 const MAX_BESIDE_FAILURE: usize = 3;
+/// So many lines tell whether a log is one of responses.
+const SAMPLED_LINES: usize = 40;
 
 /// What a page has to say to a question.
 pub(crate) struct Answer {
@@ -45,6 +55,17 @@ pub(crate) struct Answer {
     pub shown: Vec<bool>,
     /// Per line, its worth under a budget. They add up to about 1.
     pub values: Vec<f32>,
+    /// Why no line is, if that is certain.
+    pub absence: Option<Absence>,
+}
+
+/// What an answer was made from.
+struct Grounds {
+    /// How many units were chosen.
+    units: usize,
+    is_by_values: bool,
+    /// Whether any of its lines has the look of a failure.
+    has_failure: bool,
 }
 
 impl Answer {
@@ -57,26 +78,21 @@ impl Answer {
         let is_log = plan.kind == Kind::Log;
         // The trees know logs, which may look like anything, but not a command's table.
         let is_table = plan.kind == Kind::Listing && !plan.rules.is_empty();
-        let failure = || Self { shown: ranking.failure(), values: ranking.values() };
-        if !is_table && question.asks_only_for_failure && !question.has("every") {
+        let failure = || Self { shown: ranking.failure(), values: ranking.values(), absence: None };
+        let asks_for_any = question.asks_only_for_failure && !question.has("every");
+        if !is_table && asks_for_any && !has_responses(question, page) {
             return failure();
         }
-        let (mut answer, chosen) = Self::by_clues(question, page, plan);
-        let has_failure = || {
-            let mut lines = page.lines.iter().zip(&answer.shown).filter(|marked| *marked.1);
-            lines.any(|marked| {
-                matches!(marked.0.class, Some(Class::Error | Class::Failure | Class::Verdict))
-            })
-        };
+        let (mut answer, grounds) = Self::by_clues(question, page, plan);
         // The words of "why did the deploy to staging fail" need not stand in the failure.
-        let asks_why = question.failure.is_some() && question.has("cause");
+        let asks_why = question.failure.is_some() && question.has("cause") && !grounds.is_by_values;
         let lacks_failure = match plan.kind {
-            Kind::Log | Kind::Prose => !has_failure(),
+            Kind::Log | Kind::Prose => !grounds.has_failure,
             _ => is_table && answer.is_empty(),
         };
         if asks_why && lacks_failure {
             let mut failure = failure();
-            if chosen <= MAX_BESIDE_FAILURE {
+            if grounds.units <= MAX_BESIDE_FAILURE {
                 failure.shown.iter_mut().zip(answer.shown).for_each(|(a, b)| *a |= b);
                 failure.values.iter_mut().zip(answer.values).for_each(|(a, b)| *a += b);
             }
@@ -95,8 +111,15 @@ impl Answer {
         !self.shown.contains(&true)
     }
 
-    /// The units that have the question's clues, and how many they are.
-    fn by_clues(question: &Question<'_>, page: &Page<'_>, plan: &Plan) -> (Self, usize) {
+    /// Per line, whether it meets the question's conditions on values; `None` if it has none.
+    pub fn by_values(question: &Question<'_>, page: &Page<'_>, plan: &Plan) -> Option<Vec<bool>> {
+        let (answer, grounds) =
+            question.has_conditions().then(|| Self::by_clues(question, page, plan))?;
+        grounds.is_by_values.then_some(answer.shown)
+    }
+
+    /// The units that have the question's clues or meet its conditions.
+    fn by_clues(question: &Question<'_>, page: &Page<'_>, plan: &Plan) -> (Self, Grounds) {
         let (found, mut finder) = (Units::of(page, plan), Finder::new(question));
         let hits = page.lines.iter().zip(&found.emphasis).map(|(line, emphasis)| {
             let mut hits = finder.hits(page.text_of(line), line.class, line.signals);
@@ -110,6 +133,7 @@ impl Answer {
             Evidence {
                 parent: unit.parent,
                 is_header: unit.part == Part::Header && has_children,
+                is_legend: unit.part == Part::Legend,
                 lines: lines.map(|row| hits[row].clone()).collect(),
             }
         });
@@ -121,7 +145,12 @@ impl Answer {
                 .chain(found.units[at].lines.clone());
             passage(lines.map(|row| page.text_of(&page.lines[row])))
         };
-        let choice = question.choose(evidence.collect(), text);
+        let rows = found.units.iter().map(|unit| unit.lines.clone());
+        let sheet = (question.has_conditions() || has_responses(question, page))
+            .then(|| read_sheet(question, page, rows))
+            .flatten();
+        let choice = question.choose(evidence.collect(), sheet.as_ref(), &page.text, text);
+        let is_by_values = choice.header_lines.is_some();
         let weights: Vec<f32> = hits.iter().map(|line| sum(line, &choice.weights)).collect();
         let heaviest = weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 
@@ -131,6 +160,12 @@ impl Answer {
         }
         for &at in &choice.chosen {
             let (own, extent) = (found.units[at].lines.clone(), found.extent(at));
+            // Rows whose numbers are aligned to the right only seem to stand under each other.
+            let extent = if is_by_values && found.units[at].part != Part::Header {
+                own.clone()
+            } else {
+                extent
+            };
             let score = choice.scores[at].powi(2);
             for at in extent.start..extent.end.min(own.end + MAX_EXTENT) {
                 let line = &page.lines[at];
@@ -153,7 +188,52 @@ impl Answer {
                 values[at] = values[at].max(score * (1.0 + TELLING));
             }
         }
+        for &at in choice.header_lines.iter().flatten() {
+            (shown[at], values[at]) = (true, 1.0 + TELLING);
+        }
         normalise(&mut values);
-        (Self { shown, values }, choice.chosen.len())
+        let is_failure = |at: usize| {
+            matches!(page.lines[at].class, Some(Class::Error | Class::Failure | Class::Verdict))
+                || (page.lines[at].claim.is_none()
+                    && hits[at].iter().any(|hit| Some(hit.0) == question.failure))
+        };
+        let has_failure = (0..shown.len()).any(|at| shown[at] && is_failure(at));
+        let grounds = Grounds { units: choice.chosen.len(), is_by_values, has_failure };
+        (Self { shown, values, absence: choice.absence }, grounds)
     }
+}
+
+/// The values of a page whose `rows` are these lines, in order.
+fn read_sheet<'r>(
+    question: &Question<'r>,
+    page: &Page<'_>,
+    rows: impl Iterator<Item = Range<usize>>,
+) -> Option<Sheet<'r>> {
+    let mut sheet = question.sheet()?;
+    let text = |at: usize| {
+        page.lines
+            .get(at)
+            .map(|line| unnumbered(page.text_of(line)).to_str_lossy())
+            .unwrap_or_default()
+    };
+    let mut read = 0;
+    for (row, lines) in rows.enumerate() {
+        // A table ends at a blank line, but not where lines were thinned out.
+        if page.lines[read.min(lines.start)..lines.start].iter().any(|line| !line.is_stub) {
+            sheet.add_line(row, read, "", "");
+        }
+        for at in lines.clone().filter(|&at| page.lines[at].starts) {
+            sheet.add_line(row, at, &text(at), &text(at + 1));
+        }
+        read = lines.end;
+    }
+    sheet.is_newest_first = page.lines.iter().any(|line| line.is_newest_first(question.rules));
+    Some(sheet)
+}
+
+/// Whether the question asks for failures, and the page starts as a log of responses does.
+fn has_responses(question: &Question<'_>, page: &Page<'_>) -> bool {
+    let count = page.lines.len().min(SAMPLED_LINES);
+    let sample = || read_sheet(question, page, (0..count).map(|at| at..at + 1));
+    question.failure.is_some() && sample().is_some_and(|sheet| sheet.statuses() * 2 > count)
 }

@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 use squeeze_ruleset::{QuestionRole, RuleSet};
 
+use super::absence::literals;
+use super::values::{Conditions, ValueWords};
 use super::vocabulary::Vocabulary;
 use crate::query::{Query, Term, Terms, identifiers, words};
 use crate::rerank::Reading;
@@ -13,6 +15,8 @@ const MAX_CLUES: usize = 512;
 const COMMON_WORD: f32 = 0.35;
 /// What a hint counts beside a subject.
 const HINT: f32 = 0.3;
+/// What two words count as one phrase, beside what each counts.
+const PHRASE: f32 = 2.0;
 /// What the words of a compound name count together, beside the whole.
 const PARTS: f32 = 0.7;
 /// What two words count for standing side by side, as they do in the query.
@@ -37,6 +41,8 @@ pub(super) struct Clue<'r> {
     pub is_subject: bool,
     /// Whether "not" stands before it.
     pub is_negated: bool,
+    /// Whether it is part of a condition on values, or a negation that may be one.
+    pub is_operand: bool,
 }
 
 /// A query, as it bears on output that is not source.
@@ -52,6 +58,10 @@ pub(crate) struct Question<'r> {
     fillers: Vec<&'r str>,
     /// Whether it names nothing that would set one failure apart from the others.
     pub(super) asks_only_for_failure: bool,
+    /// What it asks of values.
+    pub(super) conditions: Conditions,
+    /// The names and quoted texts that it asks about.
+    pub(super) literals: Vec<String>,
     /// The query that it was made from, by which source is ranked.
     pub query: Query,
     /// Who reads its best candidates again.
@@ -75,11 +85,42 @@ fn is_id(word: &str) -> bool {
     word.len() >= MIN_ID && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// The identifiers of `text` with their offsets, and after each two that the rules list as one
+/// word, that word, marked as a phrase. Any negation joins as "not", and past fillers.
+fn with_phrases(vocabulary: Vocabulary<'_>, text: &str) -> Vec<(usize, String, bool)> {
+    let (mut all, mut before) = (Vec::new(), String::new());
+    for (offset, identifier) in identifiers(text) {
+        // The stemmer leaves the plural of a word without a vowel, such as `pdfs`.
+        let singular = identifier.strip_suffix('s').filter(|rest| {
+            rest.len() > 2
+                && rest.bytes().all(|byte| {
+                    byte.is_ascii_alphabetic() && !b"aeiouy".contains(&byte.to_ascii_lowercase())
+                })
+        });
+        let singular = singular.filter(|_| vocabulary.look_up(identifier).1.is_none());
+        all.push((offset, singular.unwrap_or(identifier).to_owned(), false));
+        let word = identifier.to_lowercase();
+        let (role, label) = vocabulary.look_up(&word);
+        let joined = format!("{before}{word}");
+        if before.len() > 1 && word.len() > 1 && vocabulary.look_up(&joined).1.is_some() {
+            all.push((offset, joined, true));
+        }
+        if label == Some("negation") {
+            "not".clone_into(&mut before);
+        } else if before != "not" || role != QuestionRole::Filler {
+            before = word;
+        }
+    }
+    all
+}
+
 impl<'r> Question<'r> {
     pub fn new(rules: &'r RuleSet, text: &str) -> Self {
         let (query, terms) = (Query::new(rules, text), Terms::default());
         let (clues, by_term, pairs, fillers) = Default::default();
         let vocabulary = Vocabulary::of(rules);
+        let conditions = Conditions::of(ValueWords::of(rules), vocabulary, &query.text);
+        let literals = literals(&query.text, |at| conditions.takes(at));
         let (failure, asks_only_for_failure) = (None, false);
         let mut question = Self {
             rules,
@@ -90,13 +131,15 @@ impl<'r> Question<'r> {
             failure,
             fillers,
             asks_only_for_failure,
+            conditions,
+            literals,
             query: Query::default(),
             reading: None,
         };
         let (mut asks_for_failure, mut is_negated, mut last) = (false, false, None);
         let is_one_line = !query.text.trim_end().contains('\n');
-        for (_, identifier) in identifiers(&query.text) {
-            let words = words_of(identifier);
+        for (offset, identifier, is_phrase) in with_phrases(vocabulary, &query.text) {
+            let words = words_of(&identifier);
             let parts = words.len().saturating_sub(1);
             let negates = std::mem::take(&mut is_negated);
             for (at, word) in words.into_iter().enumerate() {
@@ -123,9 +166,13 @@ impl<'r> Question<'r> {
                     role == QuestionRole::Subject || (negates && role == QuestionRole::Hint);
                 let weight = mention.weight() / 2.0
                     * if at < parts { PARTS / parts as f32 } else { 1.0 }
-                    * if is_subject { 1.0 } else { HINT };
+                    * if is_subject { 1.0 } else { HINT }
+                    * if is_phrase { PHRASE } else { 1.0 };
                 let label = label.filter(|_| role != QuestionRole::Failure && at == parts);
-                let clue = Clue { word, label, weight, is_subject, is_negated: negates };
+                let is_operand =
+                    question.conditions.takes(offset) || (is_phrase && word.starts_with("not"));
+                let clue =
+                    Clue { word, label, weight, is_subject, is_negated: negates, is_operand };
                 let Some(id) = question.add(term, clue) else { continue };
                 if at == parts && parts > 0 {
                     continue;
