@@ -63,7 +63,7 @@ fn an_answer_in_other_words_is_found_in_a_log_in_json_and_in_source() {
             assert!(answer.contains_str("valve"), "{}", answer.as_bstr());
             if budget == Budget::ByKind {
                 assert!(!answer.contains_str("gauge"), "{}", answer.as_bstr());
-                assert!(!apply(input.as_bytes(), &options).contains_str("valve"));
+                assert!(apply(input.as_bytes(), &options).contains_str("gauge"));
             }
         }
     }

@@ -43,7 +43,7 @@ pub(super) fn literals(question: &str, is_taken: impl Fn(usize) -> bool) -> Vec<
     let words = question.split_whitespace().filter_map(|word| {
         let bare = word
             .trim_end_matches(['?', '!', '.', ',', ':', ';', ')'])
-            .trim_start_matches(['(', '#']);
+            .trim_start_matches(['(', '#', '$', '€', '£']);
         let in_quotes = bare.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
         let offset = bare.as_ptr().addr() - question.as_ptr().addr();
         in_quotes.or((is_name(bare) && !is_taken(offset)).then_some(bare))

@@ -34,9 +34,20 @@ impl<'r> Question<'r> {
         // The largest of all is no answer about the largest of something that is not there.
         let by_values =
             sheet.and_then(|sheet| self.by_values(sheet, &units)).filter(|_| lacks().is_none());
+        let failing: Vec<f32> = self
+            .failure
+            .iter()
+            .flat_map(|&id| units.iter().map(move |unit| strength(unit, id)))
+            .collect();
         let mut choice = by_values.unwrap_or_else(|| self.by_words(units, text));
         if choice.chosen.is_empty() && choice.absence.is_none() {
             choice.absence = lacks();
+        }
+        // No line need say "request" for "which requests failed".
+        if choice.chosen.is_empty() && choice.absence.is_none() && !self.has("cause") {
+            let worst = failing.iter().copied().fold(FAILING, f32::max);
+            choice.chosen = (0..failing.len()).filter(|&at| failing[at] >= worst).collect();
+            choice.chosen.iter().for_each(|&at| choice.scores[at] = 1.0);
         }
         choice
     }

@@ -225,6 +225,13 @@ fn read_sheet<'r>(
         for at in lines.clone().filter(|&at| page.lines[at].starts) {
             sheet.add_line(row, at, &text(at), &text(at + 1));
         }
+        let first = &page.lines[lines.start];
+        if first.claim.is_some()
+            && first.class == Some(Class::Summary)
+            && !first.is_newest_first(question.rules)
+        {
+            sheet.mark_total(row);
+        }
         read = lines.end;
     }
     sheet.is_newest_first = page.lines.iter().any(|line| line.is_newest_first(question.rules));

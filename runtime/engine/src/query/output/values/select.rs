@@ -134,11 +134,19 @@ impl Conditions {
                 }
                 chosen.truncate(count);
             }
-            _ => {}
+            _ => drop_totals(sheet, &mut chosen, |row| *row),
         }
         let headers =
             subjects.iter().chain(&by).filter_map(|subject| subject.field.header).collect();
         (!chosen.is_empty()).then_some(Selection { rows: chosen, headers })
+    }
+}
+
+/// Takes out the rows that add up others, unless there are only such.
+fn drop_totals<T>(sheet: &Sheet<'_>, items: &mut Vec<T>, row_of: fn(&T) -> usize) {
+    let is_part = |item: &T| sheet.totals.binary_search(&row_of(item)).is_err();
+    if items.iter().any(is_part) {
+        items.retain(is_part);
     }
 }
 
@@ -163,9 +171,7 @@ fn best(
 ) -> Vec<usize> {
     let cells = by.field.cells.iter().filter(|(row, _)| open[*row]);
     let mut ranked: Vec<(f64, usize)> = cells.map(|(row, amount)| (amount.order(), *row)).collect();
-    if ranked.iter().any(|(_, row)| sheet.totals.binary_search(row).is_err()) {
-        ranked.retain(|(_, row)| sheet.totals.binary_search(row).is_err());
-    }
+    drop_totals(sheet, &mut ranked, |(_, row)| *row);
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     if is_greatest {
         ranked.reverse();

@@ -77,7 +77,7 @@ impl<'r> Sheet<'r> {
                 .is_some()
         };
         if words.first().is_some_and(is_total) || words.last().is_some_and(is_total) {
-            self.totals.push(row);
+            self.mark_total(row);
         }
         let columns = self.columns.take();
         let cells = columns.as_ref().and_then(|columns| columns.cells(text));
@@ -109,6 +109,11 @@ impl<'r> Sheet<'r> {
             }
         }
         self.columns = columns;
+    }
+
+    /// Says that the latest row adds up others.
+    pub fn mark_total(&mut self, row: usize) {
+        self.totals.push(row);
     }
 
     /// Adds a member of JSON, whose `name` has the keys that lead to it.
