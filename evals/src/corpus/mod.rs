@@ -83,6 +83,11 @@ struct Record {
 impl Suite {
     /// Reads a file of cases.
     pub fn read(name: &str, path: &Path) -> Result<Self> {
+        Self::read_checked(name, path, |_| Ok(()))
+    }
+
+    /// Reads a file of cases that must each pass `check`, whose error then names the line.
+    pub fn read_checked(name: &str, path: &Path, check: fn(&Case) -> Result<()>) -> Result<Self> {
         let mut ids = Ids::default();
         let cases = read_records(path, |record: Record, number| {
             if record.gold.is_none() && record.failed_tests.is_none() {
@@ -91,7 +96,7 @@ impl Suite {
             let lines = record.text.split('\n').count();
             let id = record.id.unwrap_or_else(|| format!("{name}:{number}"));
             ids.add(&id)?;
-            Ok(Case {
+            let case = Case {
                 group: record.group.unwrap_or_else(|| id.clone()),
                 id,
                 gold: ranges("gold", record.gold.unwrap_or_default(), lines)?,
@@ -101,7 +106,8 @@ impl Suite {
                 query: record.query,
                 failed_tests: record.failed_tests.unwrap_or_default(),
                 passing: record.passing,
-            })
+            };
+            check(&case).map(|()| case)
         })?;
         Ok(Self { name: name.to_owned(), cases })
     }

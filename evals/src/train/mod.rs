@@ -1,9 +1,12 @@
 //! Fitting the ranking weights to labelled cases, and checking them on cases that they never saw.
 
 mod boost;
+pub mod chat;
 mod examples;
 mod linear;
+mod offers;
 mod pairs;
+pub mod passages;
 mod random;
 mod relevance;
 mod validate;

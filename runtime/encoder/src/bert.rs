@@ -2,11 +2,14 @@
 //!
 //! The tokens of several texts are the rows of one matrix, and attention runs on each text's own
 //! rows. So nothing is padded, and no text affects another.
+//!
+//! candle's fused softmax and layer norm silently stop gradients, so a tensor that comes from
+//! weights in training takes their slower forms.
 
 use std::ops::Range;
 
-use candle_core::{Device, Module, Result, Tensor};
-use candle_nn::ops::softmax_last_dim;
+use candle_core::{D, Device, Module, Result, Tensor};
+use candle_nn::ops::{layer_norm_slow, softmax, softmax_last_dim};
 use candle_nn::{Embedding, LayerNorm, Linear, VarBuilder, embedding, layer_norm, linear};
 
 use crate::config::Sizes;
@@ -114,7 +117,11 @@ impl Layer {
                 let own = all.narrow(0, span.start, span.len())?;
                 own.reshape((span.len(), self.heads, width))?.transpose(0, 1)?.contiguous()
             };
-            let shares = softmax_last_dim(&by_head(&queries)?.matmul(&by_head(&keys)?.t()?)?)?;
+            let fits = by_head(&queries)?.matmul(&by_head(&keys)?.t()?)?;
+            let shares = match fits.track_op() {
+                true => softmax(&fits, D::Minus1)?,
+                false => softmax_last_dim(&fits)?,
+            };
             shares.matmul(&by_head(&values)?)?.transpose(0, 1)?.flatten_from(1)
         };
         let attended = Tensor::cat(&spans.iter().map(attend).collect::<Result<Vec<_>>>()?, 0)?;
@@ -125,7 +132,11 @@ impl Layer {
 
 impl Output {
     fn forward(&self, result: &Tensor, input: &Tensor) -> Result<Tensor> {
-        self.1.forward(&(self.0.forward(result)? + input)?)
+        let (sum, norm) = ((self.0.forward(result)? + input)?, &self.1);
+        match norm.bias().filter(|_| sum.track_op()) {
+            Some(bias) => layer_norm_slow(&sum, norm.weight(), bias, norm.eps() as f32),
+            None => norm.forward(&sum),
+        }
     }
 }
 
@@ -136,8 +147,8 @@ impl Classifier {
         Ok(Self(pooler, linear(width, 1, weights.pp("classifier"))?))
     }
 
-    pub fn log_odds(&self, states: &Tensor) -> Result<f32> {
+    pub fn log_odds(&self, states: &Tensor) -> Result<Tensor> {
         let pooled = self.0.forward(&states.narrow(0, 0, 1)?)?.tanh()?;
-        self.1.forward(&pooled)?.sum_all()?.to_scalar()
+        self.1.forward(&pooled)?.sum_all()
     }
 }

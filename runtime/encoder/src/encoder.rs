@@ -1,17 +1,18 @@
 //! Loading a model from its folder, and scoring passages with it.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use candle_core::{DType, Device, Tensor};
+use candle_core::{DType, Device, Tensor, safetensors};
 use candle_nn::VarBuilder;
 use squeeze_engine::Reranker;
 use tokenizers::Tokenizer;
 
 use crate::bert::{Bert, Classifier, Text};
-use crate::config::{self, Purpose};
-use crate::words::as_words;
+use crate::config::{self, Purpose, Sizes};
+use crate::words::all_as_words;
 use crate::{CONFIG, MAX_FILE, TOKENIZER, WEIGHTS};
 
 /// How many of the model's tokens are read: of a query, of a passage, and in one call.
@@ -23,8 +24,8 @@ const TOKEN_BYTES: usize = 16;
 /// How many passages go through the model together.
 const BATCH: usize = 8;
 /// The cosine that counts as even odds, and the log odds that a cosine of 1 more would add.
-const EVEN_COSINE: f32 = 0.55;
-const COSINE_SCALE: f32 = 25.0;
+const EVEN_COSINE: f64 = 0.55;
+const COSINE_SCALE: f64 = 25.0;
 
 /// A cross-encoder, or a model of sentence embeddings.
 pub struct Encoder {
@@ -39,6 +40,14 @@ pub struct Encoder {
 impl Encoder {
     /// Loads the model in `folder`, and tries it once, so that a model which loads also runs.
     pub fn load(folder: &Path) -> Result<Self> {
+        Self::load_with(folder, |_, _, _| Ok(()))
+    }
+
+    /// Loads it with the tensors that `prepare` leaves, which it gets by name.
+    pub(crate) fn load_with(
+        folder: &Path,
+        prepare: impl FnOnce(Purpose, &Sizes, &mut HashMap<String, Tensor>) -> Result<()>,
+    ) -> Result<Self> {
         ensure!(folder.is_dir(), "there is no such folder, and a name on the hub is OWNER/NAME");
         let (purpose, sizes) = parse(folder, CONFIG, |json| config::read(&json))?;
         let positions = QUERY_TOKENS + PASSAGE_TOKENS + 3;
@@ -46,7 +55,9 @@ impl Encoder {
         let (tokenizer, marks) =
             parse(folder, TOKENIZER, |json| tokenizer(&json, sizes.vocab_size))?;
         parse(folder, WEIGHTS, |bytes| {
-            let weights = VarBuilder::from_slice_safetensors(&bytes, DType::F32, &Device::Cpu)?;
+            let mut tensors = safetensors::load_buffer(&bytes, &Device::Cpu)?;
+            prepare(purpose, &sizes, &mut tensors)?;
+            let weights = VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu);
             let (bert, classifier) = match purpose {
                 Purpose::Embeddings => (Bert::load(&sizes, &weights)?, None),
                 Purpose::Pairs => (
@@ -62,6 +73,14 @@ impl Encoder {
 
     /// The log odds that each passage answers `query`, for as many as one call reads.
     pub fn read(&self, query: &str, passages: &[String]) -> Result<Vec<f32>> {
+        let scores = self.log_odds(query, passages)?;
+        let scores: Vec<f32> = scores.iter().map(Tensor::to_scalar).collect::<Result<_, _>>()?;
+        ensure!(scores.iter().all(|score| score.is_finite()), "its scores are not numbers");
+        Ok(scores)
+    }
+
+    /// The same as scalar tensors, through which gradients flow.
+    pub(crate) fn log_odds(&self, query: &str, passages: &[String]) -> Result<Vec<Tensor>> {
         let query = self.text(None, query, QUERY_TOKENS)?;
         let (mut texts, mut total) = (Vec::new(), 0);
         for passage in passages {
@@ -73,18 +92,16 @@ impl Encoder {
             }
             texts.push(text);
         }
-        let scores = match &self.classifier {
-            Some(classifier) => self.each(&texts, |states| Ok(classifier.log_odds(states)?))?,
+        match &self.classifier {
+            Some(classifier) => self.each(&texts, |states| Ok(classifier.log_odds(states)?)),
             None => {
                 let asked = self.each(&[query], direction)?.remove(0);
                 self.each(&texts, |states| {
-                    let cosine: f32 = (direction(states)? * &asked)?.sum_all()?.to_scalar()?;
-                    Ok((cosine - EVEN_COSINE) * COSINE_SCALE)
-                })?
+                    let cosine = (direction(states)? * &asked)?.sum_all()?;
+                    Ok(((cosine - EVEN_COSINE)? * COSINE_SCALE)?)
+                })
             }
-        };
-        ensure!(scores.iter().all(|score| score.is_finite()), "its scores are not numbers");
-        Ok(scores)
+        }
     }
 
     /// The first `limit` tokens of `words` between their marks, as the second of a pair if there
@@ -111,9 +128,8 @@ impl Encoder {
 
 impl Reranker for Encoder {
     fn scores(&self, query: &str, passages: &[String]) -> Vec<f32> {
-        let passages: Vec<String> =
-            passages.iter().map(|passage| as_words(passage, query)).collect();
-        self.read(&as_words(query, query), &passages).unwrap_or_default()
+        let (query, passages) = all_as_words(query, passages);
+        self.read(&query, &passages).unwrap_or_default()
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, str::FromStr};
 
@@ -24,21 +24,23 @@ const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
 /// How long the hub may be silent.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// The model from the cache, or else from the hub.
-pub(crate) fn open(owner: &str, name: &str, announce: &dyn Fn(&str)) -> Result<Encoder> {
+/// The model from the cache, or else from the hub, and its folder in the cache.
+pub(crate) fn open(owner: &str, name: &str, announce: &dyn Fn(&str)) -> Result<(Encoder, PathBuf)> {
     let cache = home::encoders().context("there is no home folder to keep an encoder in")?;
     let cache = Folder::new(cache.join(FORMAT));
     let folder = cache.path().join(owner).join(name);
     if folder.exists() {
-        return Encoder::load(&folder).with_context(|| {
+        let encoder = Encoder::load(&folder).with_context(|| {
             format!("cannot load the encoder in {}; remove it to fetch it again", folder.display())
-        });
+        })?;
+        return Ok((encoder, folder));
     }
     let hub = endpoint()?;
     let origin = hub.origin().ascii_serialization();
     announce(&format!("fetching {owner}/{name} from {origin} into {}", folder.display()));
-    fetch(&hub, [owner, name], &cache, &folder)
-        .with_context(|| format!("cannot fetch the encoder {owner}/{name}"))
+    let encoder = fetch(&hub, [owner, name], &cache, &folder)
+        .with_context(|| format!("cannot fetch the encoder {owner}/{name}"))?;
+    Ok((encoder, folder))
 }
 
 fn endpoint() -> Result<Url> {

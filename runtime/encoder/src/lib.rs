@@ -14,9 +14,11 @@ mod config;
 mod encoder;
 mod hub;
 mod named;
+mod tune;
 mod words;
 
 pub use encoder::Encoder;
+pub use tune::{Lesson, Progress, Recipe, fine_tune};
 
 /// The files of a model.
 const CONFIG: &str = "config.json";

@@ -3,9 +3,17 @@
 /// A run of letters and digits this long, with a digit, is a hash, an address or the like.
 const MIN_ID: usize = 7;
 
+/// A query and its passages as a model reads them, in use and in training.
+pub(crate) fn all_as_words<'a>(
+    query: &str,
+    passages: impl IntoIterator<Item = &'a String>,
+) -> (String, Vec<String>) {
+    (as_words(query, query), passages.into_iter().map(|text| as_words(text, query)).collect())
+}
+
 /// The words of `text`, with identifiers taken apart. Punctuation goes, and so do the ids that
 /// `query` does not have: each would take many tokens, and mean nothing to a model.
-pub(crate) fn as_words(text: &str, query: &str) -> String {
+fn as_words(text: &str, query: &str) -> String {
     let is_id = |word: &str| {
         word.len() >= MIN_ID && word.bytes().filter(u8::is_ascii_digit).count() * 4 >= word.len()
     };

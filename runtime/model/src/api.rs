@@ -29,19 +29,27 @@ pub(crate) fn address(api: ModelApi, base: &Url, model: &str) -> Url {
     url
 }
 
+/// The messages that ask `question` in OpenAI's protocol, which is also the form of chat templates.
+pub(crate) fn chat(question: &str) -> [Value; 2] {
+    [message("system", INSTRUCTIONS), message("user", question)]
+}
+
+pub(crate) fn message(role: &str, content: &str) -> Value {
+    json!({ "role": role, "content": content })
+}
+
 /// The request. Without a `schema` it has only the fields that every server and model accepts.
 pub(crate) fn body(api: ModelApi, model: &str, question: &str, schema: Option<&Value>) -> Value {
-    let user = json!({ "role": "user", "content": question });
     let mut body = match api {
         ModelApi::OpenAi => json!({
             "model": model,
-            "messages": [{ "role": "system", "content": INSTRUCTIONS }, user],
+            "messages": chat(question),
         }),
         ModelApi::Anthropic => json!({
             "model": model,
             "max_tokens": MAX_ANSWER_TOKENS,
             "system": INSTRUCTIONS,
-            "messages": [user],
+            "messages": [message("user", question)],
         }),
         ModelApi::Gemini => json!({
             "systemInstruction": { "parts": [{ "text": INSTRUCTIONS }] },

@@ -33,12 +33,15 @@
 mod api;
 mod cache;
 mod endpoint;
+mod examples;
 mod failure;
 mod key;
 mod model;
 mod prompt;
 
 pub use endpoint::client_for;
+pub use examples::chat_examples;
 pub use failure::Failure;
 pub use key::RequestKey;
 pub use model::{Model, ModelPicker};
+pub use prompt::Windowing;

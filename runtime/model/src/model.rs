@@ -11,7 +11,7 @@ use squeeze_settings::Settings;
 
 use crate::cache::Cache;
 use crate::endpoint::{Call, Endpoint};
-use crate::{Failure, RequestKey, key, prompt};
+use crate::{Failure, RequestKey, Windowing, key, prompt};
 
 /// How long an endpoint is left alone after it fails.
 const REST: Duration = Duration::from_secs(60);
@@ -24,8 +24,7 @@ pub struct Model {
     key: Option<String>,
     reuses_key: bool,
     timeout: Duration,
-    window: usize,
-    windows: usize,
+    windowing: Windowing,
     cache: Option<Cache>,
     failed_at: Mutex<Option<Instant>>,
 }
@@ -49,8 +48,7 @@ impl Model {
             key: own_key(settings)?,
             reuses_key: settings.model_reuse_key.value,
             timeout: settings.model_timeout.value.min(MAX_TIMEOUT),
-            window: settings.model_window.value.0,
-            windows: settings.model_windows.value.0,
+            windowing: Windowing::of(settings),
             cache: state.map(Cache::under),
             failed_at: Mutex::default(),
         }))
@@ -98,7 +96,7 @@ impl ModelPicker<'_> {
     fn pick_all(&self, lines: &[Candidate], query: Option<&str>) -> Result<Vec<u64>, Failure> {
         let Model { endpoint, cache, .. } = self.model;
         let (mut picked, mut client) = (Vec::new(), None);
-        for window in prompt::windows(lines, self.model.window, self.model.windows) {
+        for window in self.model.windowing.split(lines) {
             let question = prompt::question(window, query);
             let asked = [endpoint.url.as_str(), &endpoint.model, prompt::INSTRUCTIONS, &question];
             let hash = blake3::hash(asked.join("\0").as_bytes());
@@ -131,7 +129,7 @@ impl ModelPicker<'_> {
 
 impl Picker for ModelPicker<'_> {
     fn capacity(&self) -> usize {
-        self.model.window * self.model.windows
+        self.model.windowing.capacity()
     }
 
     fn pick(&self, lines: &[Candidate], query: Option<&str>) -> Vec<u64> {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 use squeeze_engine::Candidate;
+use squeeze_settings::Settings;
 
 /// The most lines that a model is asked to pick from one window.
 const MAX_PICKS: usize = 40;
@@ -15,17 +16,36 @@ pub(crate) const INSTRUCTIONS: &str = "You select lines from the output of a too
 
 const DEFAULT_QUERY: &str = "What failed and why, or else what is the result?";
 
-/// Splits `lines` into at most `count` runs of about `size` tokens.
-/// A run ends with the line that reaches its share, so that none is lost to rounding.
-pub(crate) fn windows(lines: &[Candidate], size: usize, count: usize) -> Vec<&[Candidate]> {
-    let total: usize = lines.iter().map(|line| line.tokens).sum();
-    let share = total.div_ceil(total.div_ceil(size).clamp(1, count));
-    let mut filled = 0;
-    let is_full = |line: &Candidate| {
-        filled = if filled >= share { 0 } else { filled } + line.tokens;
-        filled >= share
-    };
-    lines.split_inclusive(is_full).collect()
+/// How much of an output a model is asked about, and in how many questions.
+#[derive(Clone, Copy, Debug)]
+pub struct Windowing {
+    size: usize,
+    count: usize,
+}
+
+impl Windowing {
+    /// What `model_window` and `model_windows` say.
+    pub fn of(settings: &Settings) -> Self {
+        Self { size: settings.model_window.value.0, count: settings.model_windows.value.0 }
+    }
+
+    /// The tokens of all windows together.
+    pub fn capacity(self) -> usize {
+        self.size * self.count
+    }
+
+    /// Splits `lines` into at most `count` runs of about `size` tokens.
+    /// A run ends with the line that reaches its share, so that none is lost to rounding.
+    pub(crate) fn split(self, lines: &[Candidate]) -> Vec<&[Candidate]> {
+        let total: usize = lines.iter().map(|line| line.tokens).sum();
+        let share = total.div_ceil(total.div_ceil(self.size).clamp(1, self.count));
+        let mut filled = 0;
+        let is_full = |line: &Candidate| {
+            filled = if filled >= share { 0 } else { filled } + line.tokens;
+            filled >= share
+        };
+        lines.split_inclusive(is_full).collect()
+    }
 }
 
 /// The question comes last, where a small model still remembers it.
@@ -48,6 +68,11 @@ pub(crate) fn schema(window: &[Candidate]) -> Value {
         "required": ["lines"],
         "additionalProperties": false,
     })
+}
+
+/// The answer that picks `numbers`, or as many of the first as the schema allows.
+pub(crate) fn answer(numbers: &[u64]) -> String {
+    json!({ "lines": numbers[..numbers.len().min(MAX_PICKS)] }).to_string()
 }
 
 /// The offered numbers in `answer`: its first JSON list of whole numbers, past any reasoning.

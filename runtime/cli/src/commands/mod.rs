@@ -94,7 +94,7 @@ pub enum Command {
     Config(config::ShowConfig),
     /// Score what the rules keep and lose, on labelled output
     Eval(eval::Eval),
-    /// Fit the ranking weights to labelled logs
+    /// Fit the ranking weights, or fine-tune a model, on labelled output
     Train(train::Train),
     /// List and fetch public labelled output
     #[command(subcommand)]

@@ -4,6 +4,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 
+use serde_json::{Value, json};
+
 use crate::sandbox::{MASKED_TOKEN, Run, Sandbox, assert_has, token};
 
 const ASK: &[&str] = &["apply", "--model", "tiny", "--budget", "200"];
@@ -70,4 +72,28 @@ fn a_mistake_in_the_settings_is_named() {
     sandbox.run(ASK, "").assert_fails(2, "config.toml:3: `model_key_env` must name a variable");
     sandbox.write("home/config.toml", "model_url = 'a folder'");
     sandbox.run(ASK, "").assert_fails(2, "config.toml:1: bad value for `model_url`");
+}
+
+#[test]
+fn exported_chats_are_the_questions_that_the_model_gets() {
+    let (sandbox, requests) = with_endpoint("200 OK", "");
+    let query = format!("which gauge is odd, given {}", token());
+    let case = json!({"text": log(), "query": query, "gold": [[170, 171]]});
+    sandbox.write("cases.jsonl", case.to_string());
+    let export = |window: &str| {
+        let mut command = sandbox.command(&["train", "cases.jsonl", "--all-groups", "--chat"]);
+        let run = Run::of(command.env("SQUEEZE_MODEL_WINDOW", window), b"");
+        let text = String::from_utf8(run.stdout).unwrap();
+        assert!(text.contains(MASKED_TOKEN) && !text.contains(&token()), "{}", run.stderr);
+        let messages = |line| serde_json::from_str::<Value>(line).unwrap()["messages"].take();
+        text.lines().map(messages).collect::<Vec<_>>()
+    };
+    sandbox.apply(&["--model", "tiny", "--query", &query], log());
+    let request = requests.try_recv().unwrap();
+    let asked: Value = serde_json::from_str(request.split_once("\r\n\r\n").unwrap().1).unwrap();
+    let reply = json!({"role": "assistant", "content": r#"{"lines":[170,171]}"#});
+    assert_eq!(export("9000"), [json!([asked["messages"][0], asked["messages"][1], reply])]);
+
+    let replies: Vec<_> = export("2000").iter().map(|chat| chat[2]["content"].clone()).collect();
+    assert_eq!(replies, [r#"{"lines":[]}"#, r#"{"lines":[170,171]}"#, r#"{"lines":[]}"#]);
 }

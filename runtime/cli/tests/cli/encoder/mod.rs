@@ -4,3 +4,4 @@ mod answers;
 mod hub;
 mod loading;
 mod tiny;
+mod training;

@@ -1,5 +1,8 @@
 //! `squeeze train`.
 
+mod cases;
+mod models;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,33 +12,32 @@ use squeeze_agents::state_folder;
 use squeeze_evals::corpus::Suite;
 use squeeze_evals::issues::{self, Trees};
 use squeeze_evals::train::{Relevance, Training, Validation, cross_validate};
-use squeeze_evals::upstream::is_unseen;
 use squeeze_ruleset::{RuleSet, SourceFile};
 
 use crate::load::RuleOptions;
-
-const NO_CASES: &str = "there is no case to fit on; `--all-groups` adds held-out ones";
+use cases::{CaseOptions, NO_CASES, suite_name};
+use models::ModelOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   squeeze train logs.jsonl --cross-validate
   squeeze train logs.jsonl --out rules/ranker.toml
-  squeeze train swe-issues.jsonl swe-files.jsonl --cross-validate")]
+  squeeze train swe-issues.jsonl swe-files.jsonl --cross-validate
+  squeeze train cases.jsonl --encoder cross-encoder/ms-marco-MiniLM-L6-v2 --out my-encoder
+  squeeze train cases.jsonl --chat --out examples.jsonl")]
 pub struct Train {
-    /// Files of labelled cases, as `.jsonl` or `.jsonl.zst`; with `swe-issues`, fits queries on source
-    #[arg(required = true)]
-    files: Vec<PathBuf>,
-    /// Write the weights to this rule file, and not to standard output
-    #[arg(long, value_name = "FILE")]
+    #[command(flatten)]
+    cases: CaseOptions,
+    /// Write to this file, and not to standard output; with `--encoder`, to this folder
+    #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Print scores from cross-validation by group, and no weights
     #[arg(long, conflicts_with = "out")]
     cross_validate: bool,
-    /// Also use the groups that `squeeze eval` reports as held out
-    #[arg(long)]
-    all_groups: bool,
     #[command(flatten)]
     rules: RuleOptions,
+    #[command(flatten)]
+    models: ModelOptions,
 }
 
 impl Train {
@@ -45,21 +47,35 @@ impl Train {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", folder.display()))?;
         }
+        if let Some(path) = self.out.as_deref().and_then(|path| path.canonicalize().ok()) {
+            let is_out = |file: &PathBuf| file.canonicalize().is_ok_and(|file| file == path);
+            ensure!(!self.cases.files.iter().any(is_out), "`--out` names a file of cases");
+        }
+        if let Some(base) = &self.models.encoder {
+            let folder = self.out.as_deref().context("an encoder needs `--out`")?;
+            return self.models.fine_tune(base, &self.cases, &self.rules, folder);
+        }
+        if self.models.chat {
+            return self.write(&models::chat_examples(&self.cases, &self.rules)?, out);
+        }
         let (mut suites, mut issue_file) = (Vec::new(), None);
-        for path in &self.files {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            match name.split('.').next().unwrap_or_default() {
+        for path in &self.cases.files {
+            match suite_name(path).as_str() {
                 issues::NAME => issue_file = Some(path),
                 name => suites.push(Suite::read(name, path)?),
             }
         }
         for Suite { name, cases } in &mut suites {
-            cases.retain(|case| self.uses(name, &case.group));
+            cases.retain(|case| self.cases.uses(name, &case.group));
         }
         let text = match issue_file {
             Some(path) => self.for_source(path, &suites)?,
             None => self.for_logs(&suites)?,
         };
+        self.write(&text, out)
+    }
+
+    fn write(&self, text: &str, out: &mut dyn Write) -> Result<()> {
         match &self.out {
             Some(path) => {
                 fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
@@ -83,7 +99,7 @@ impl Train {
     /// The cases of `suites` are only scored.
     fn for_source(&self, issue_file: &Path, suites: &[Suite]) -> Result<String> {
         let mut issues = issues::read(issue_file)?;
-        issues.retain(|issue| self.uses(issues::NAME, &issue.repo));
+        issues.retain(|issue| self.cases.uses(issues::NAME, &issue.repo));
         ensure!(!issues.is_empty(), NO_CASES);
         let (state, rules) = (state_folder()?, self.rules.load()?);
         let relevance = Relevance::new(&rules, issues, &Trees::of(issue_file), &state)?;
@@ -92,10 +108,6 @@ impl Train {
             true => Ok(table(relevance.cross_validate(suites, &with_weights)?)),
             false => relevance.fit(&|_| true, &with_weights),
         }
-    }
-
-    fn uses(&self, suite: &str, group: &str) -> bool {
-        self.all_groups || !is_unseen(suite, group)
     }
 
     fn with_weights(&self, text: String) -> Result<RuleSet> {
