@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use walkdir::WalkDir;
@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=captures");
     println!("cargo::rerun-if-changed=labels");
+    println!("cargo::rerun-if-changed=blind");
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let mut table = String::from("&[\n");
     for entry in WalkDir::new(root.join("captures")).min_depth(2).sort_by_file_name() {
@@ -28,5 +29,20 @@ fn main() -> Result<(), Box<dyn Error>> {
             "({name:?}, include_bytes!({output:?}), include_str!({facts:?}), {labels}),"
         )?;
     }
-    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("captures.rs"), table + "]")?)
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("captures.rs"), table + "]")?;
+    Ok(fs::write(out.join("blind.rs"), blind_outputs(&root.join("blind"))?)?)
+}
+
+/// The name and the bytes of each output in `folder`, as Rust.
+fn blind_outputs(folder: &Path) -> Result<String, Box<dyn Error>> {
+    let mut table = String::from("&[\n");
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let output = entry?.into_path();
+        if output.extension().is_some_and(|extension| extension == "txt") {
+            let name = output.file_stem().unwrap_or_default();
+            writeln!(table, "({name:?}, include_bytes!({output:?})),")?;
+        }
+    }
+    Ok(table + "]")
 }

@@ -13,6 +13,9 @@
 //!   first.
 //! - query: tokens gone: for the questions: one less the tokens of the result over those of the
 //!   input.
+//! - answerable: line F1, empty answers: over the cases with a query and gold lines: the same F1,
+//!   and how many outputs have nothing but markers.
+//! - no answer: empty answers: the same count over those with a query and `"gold": []`.
 //! - against: recall at N, line F1: the same with `--against`, for a case that has `passing`.
 //! - default: recall, tokens out: with no query and no `--budget`.
 //! - tests named at N: on runs with one to ten failed tests: the share whose last name part
@@ -135,6 +138,8 @@ pub struct LineScore {
     pub recall: f64,
     /// Their harmonic mean.
     pub f1: f64,
+    /// Whether the result has nothing but markers.
+    pub is_empty: bool,
 }
 
 /// `output` with a value to a line, if it and `input` are each one JSON value and `input` has lines.
@@ -151,13 +156,14 @@ pub fn line_score(case: &Case, output: &str) -> LineScore {
     let lines = indented.as_deref().unwrap_or(output).split('\n').filter(|it| !MARKER.is_match(it));
     let shown: BTreeSet<String> = lines.map(key).filter(|key| !key.is_empty()).collect();
     if gold.is_empty() && shown.is_empty() {
-        return LineScore { precision: 1.0, recall: 1.0, f1: 1.0 };
+        return LineScore { precision: 1.0, recall: 1.0, f1: 1.0, is_empty: true };
     }
     let common = gold.intersection(&shown).count() as f64;
     LineScore {
         precision: common / shown.len().max(1) as f64,
         recall: common / gold.len().max(1) as f64,
         f1: 2.0 * common / (gold.len() + shown.len()) as f64,
+        is_empty: shown.is_empty(),
     }
 }
 

@@ -22,6 +22,8 @@ pub enum Role {
     Share,
     /// A count that is only reported.
     Count,
+    /// A yes or no, reported as the number of cases with a yes.
+    Tally,
     /// A share that is only drawn, as a point of a curve.
     Point,
 }
@@ -31,7 +33,7 @@ impl Role {
     pub fn format(self, value: f64) -> String {
         match self {
             Self::Cost | Self::Count => format!("{value:.0}"),
-            Self::Quality | Self::Share | Self::Point => format!("{value:.3}"),
+            Self::Quality | Self::Share | Self::Tally | Self::Point => format!("{value:.3}"),
         }
     }
 }

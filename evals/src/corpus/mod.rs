@@ -21,8 +21,35 @@ pub const FILES: &str = "swe-files";
 /// The name of the suite of failing jobs that each have a passing run.
 pub const PAIRS: &str = "ci-pairs";
 
-/// The names of the suites of questions: those that were tuned on, and the others.
-pub const QUESTIONS: [&str; 2] = ["questions", "questions-untuned"];
+/// A built-in suite of questions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QuestionSet {
+    /// Those about the captures that the ranking was tuned on.
+    Tuned,
+    /// The other third of those about the captures.
+    Untuned,
+    /// Those written without knowledge of the ranking, about outputs of their own.
+    Blind,
+}
+
+impl QuestionSet {
+    /// Every set.
+    pub const ALL: [Self; 3] = [Self::Tuned, Self::Untuned, Self::Blind];
+
+    /// The name of its suite.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tuned => "questions",
+            Self::Untuned => "questions-untuned",
+            Self::Blind => "questions-blind",
+        }
+    }
+
+    /// Whether it stays out of baselines, and its lines out of reports.
+    pub fn is_held_out(self) -> bool {
+        self != Self::Tuned
+    }
+}
 
 /// One output and what matters in it.
 #[derive(Clone, Debug, Default)]
@@ -126,20 +153,25 @@ impl Suite {
         Self { name: "captures".to_owned(), cases: cases.collect() }
     }
 
-    /// The questions about the project's own captures, grouped by capture: the untuned third, or
-    /// the others.
-    pub fn questions(untuned: bool) -> Self {
-        let questions = squeeze_corpora::questions().into_iter();
-        let cases = questions.filter(|it| is_untuned(it.capture.name) == untuned).map(|it| Case {
-            id: format!("{}: {}", it.capture.name, it.text),
-            group: it.capture.name.to_owned(),
-            text: String::from_utf8_lossy(it.capture.output).into_owned(),
-            gold: it.answer,
-            command: Some(it.capture.command),
-            query: Some(it.text),
+    /// One of the project's own sets of questions, grouped by the output that they are about.
+    pub fn questions(set: QuestionSet) -> Self {
+        let mut questions = match set {
+            QuestionSet::Blind => squeeze_corpora::blind_questions(),
+            QuestionSet::Tuned | QuestionSet::Untuned => squeeze_corpora::questions(),
+        };
+        if set != QuestionSet::Blind {
+            questions.retain(|question| is_untuned(question.about) == set.is_held_out());
+        }
+        let cases = questions.into_iter().map(|question| Case {
+            id: format!("{}: {}", question.about, question.text),
+            group: question.about.to_owned(),
+            text: String::from_utf8_lossy(question.output).into_owned(),
+            gold: question.answer,
+            command: Some(question.command),
+            query: Some(question.text),
             ..Case::default()
         });
-        Self { name: QUESTIONS[usize::from(untuned)].to_owned(), cases: cases.collect() }
+        Self { name: set.name().to_owned(), cases: cases.collect() }
     }
 }
 

@@ -30,8 +30,14 @@ fn scores(suite: &SuiteResult, title: String, part: fn(&Score) -> Option<Estimat
     let metrics = suite.metrics().into_iter().filter(|metric| metric.role != Role::Point);
     let rows = metrics.filter_map(|metric| {
         let of = |system| suite.score(system, metric).and_then(part);
-        let mean = |system| of(system).map(|it| metric.role.format(it.mean)).unwrap_or_default();
-        let interval = of(SUBJECT)?.interval.map(|it| it.map(|end| metric.role.format(end)));
+        let is_tally = metric.role == Role::Tally;
+        let shown = |Estimate { mean, cases, .. }| match is_tally {
+            true => format!("{:.0} of {cases}", mean * cases as f64),
+            false => metric.role.format(mean),
+        };
+        let mean = |system| of(system).map(shown).unwrap_or_default();
+        let interval = of(SUBJECT)?.interval.filter(|_| !is_tally);
+        let interval = interval.map(|ends| ends.map(|end| metric.role.format(end)));
         let interval = interval.map(|ends| ends.join("-")).unwrap_or_default();
         let own = [metric.to_string(), mean(SUBJECT), interval];
         Some(own.into_iter().chain(others.iter().map(|system| mean(system))).collect())

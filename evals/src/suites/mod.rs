@@ -20,7 +20,7 @@ pub use labelled::score_cases;
 pub use settings::{RuleLoader, Settings};
 pub use task::{FAILURE_QUERY, Task};
 
-use crate::corpus::{PAIRS, QUESTIONS, Suite, files_in};
+use crate::corpus::{PAIRS, QuestionSet, Suite, files_in};
 use crate::issues::{NAME as ISSUES, PLANTED};
 use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
@@ -34,11 +34,8 @@ const MANY_RUNNERS: &str = "tests-multi";
 pub enum Source {
     /// The project's own captures.
     Captures,
-    /// Questions about them.
-    Questions {
-        /// Whether they are the third that nothing was tuned on.
-        untuned: bool,
-    },
+    /// The project's own questions.
+    Questions(QuestionSet),
     /// Made-up secrets and look-alikes.
     Redaction,
     /// A name, and a file of cases.
@@ -67,10 +64,10 @@ pub struct Selection {
 }
 
 /// The suites called `names`, among the built-in ones and the files of `folder`; without names,
-/// all that need no download.
+/// all that need no download, except the blind questions.
 pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
     let (mut sources, mut left_out) = (vec![Source::Captures, Source::Redaction], Vec::new());
-    sources.extend([false, true].map(|untuned| Source::Questions { untuned }));
+    sources.extend(QuestionSet::ALL.map(Source::Questions));
     if let Some(folder) = folder {
         let files = corpora_in(folder)?;
         ensure!(!files.is_empty(), "there is no *.jsonl or *.jsonl.zst in {}", folder.display());
@@ -108,7 +105,10 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
     for name in names {
         ensure!(known.contains(&name.as_str()), "no suite `{name}`; there is {}", known.join(", "));
     }
-    if !names.is_empty() {
+    if names.is_empty() {
+        // A score that is seen on every run gets tuned on.
+        sources.retain(|source| !matches!(source, Source::Questions(QuestionSet::Blind)));
+    } else {
         sources.retain(|source| names.iter().any(|name| name == source.name()));
     }
     Ok(Selection { sources, left_out })
@@ -132,7 +132,7 @@ impl Source {
     pub fn name(&self) -> &str {
         match self {
             Self::Captures => "captures",
-            Self::Questions { untuned } => QUESTIONS[usize::from(*untuned)],
+            Self::Questions(set) => set.name(),
             Self::Redaction => redaction::NAME,
             Self::Cases(name, _) => name,
             Self::Issues(name, _) => name,
@@ -150,8 +150,8 @@ impl Source {
             // The rules were written from the captures, so none of them is held out.
             Self::Captures => score_cases(&Suite::captures(), &|_| false, settings),
             Self::Issues(name, path) => issues::score(name, path, settings.rules),
-            Self::Questions { untuned } => {
-                score_cases(&Suite::questions(*untuned), &|_| *untuned, settings)
+            Self::Questions(set) => {
+                score_cases(&Suite::questions(*set), &|_| set.is_held_out(), settings)
             }
             Self::Loghub(path) => loghub::score(path, settings.rules),
             Self::Conversations(path) => conversations::score(path, settings),

@@ -1,6 +1,6 @@
 //! What a labelled suite asks of a filter.
 
-use crate::corpus::{FILES, QUESTIONS, Suite};
+use crate::corpus::{FILES, QuestionSet, Suite};
 
 /// The question of a case that has none of its own.
 pub const FAILURE_QUERY: &str = "why did the build fail";
@@ -23,7 +23,7 @@ impl Task {
     pub fn of(suite: &Suite) -> Self {
         if suite.name == FILES {
             Self::Files
-        } else if QUESTIONS.contains(&suite.name.as_str()) {
+        } else if QuestionSet::ALL.iter().any(|set| set.name() == suite.name) {
             Self::Questions
         } else if suite.cases.iter().any(|case| !case.failed_tests.is_empty()) {
             Self::Tests

@@ -139,6 +139,17 @@ impl<'a> Trial<'a> {
             if self.task == Task::Questions {
                 record("query: tokens gone", Role::Share, 1.0 - tokens / self.tokens_in as f64);
             }
+            if self.case.query.is_none() {
+                continue;
+            }
+            // An empty answer is right for one kind of question, and misleads for the other.
+            let (has_answer, is_empty) = (!self.case.gold.is_empty(), f64::from(score.is_empty));
+            let mut record_if = |holds: bool, name, role, value| {
+                self.result.record(system, Metric::new(name, role), holds.then_some(value));
+            };
+            record_if(has_answer, "answerable: line F1", Role::Share, score.f1);
+            record_if(has_answer, "answerable: empty answers", Role::Tally, is_empty);
+            record_if(!has_answer, "no answer: empty answers", Role::Tally, is_empty);
         }
         Ok(())
     }

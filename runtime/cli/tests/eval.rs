@@ -84,7 +84,7 @@ impl Ran {
 fn without_arguments_it_scores_the_captures() {
     let ran = Folder::new().run("eval");
     assert_eq!((ran.code, &*ran.err), (Some(0), ""));
-    assert!(ran.out.starts_with("captures\n"));
+    assert!(ran.out.starts_with("captures\n") && !ran.out.contains("questions-blind"));
     for part in ["recall at 1000", "query: line F1", "coverage of lines", "bm25", "cargo-test"] {
         assert!(ran.out.contains(part), "{part}");
     }
@@ -97,6 +97,31 @@ fn the_questions_are_answered_in_a_tenth_of_the_tokens() {
         let mut scores = json["suites"][0]["scores"].as_array().unwrap().iter();
         let score = scores.find(|it| it["system"] == "squeeze" && it["metric"] == metric).unwrap();
         assert!(score["all"]["mean"].as_f64().unwrap() >= least, "{score}");
+    }
+}
+
+#[test]
+fn empty_answers_are_counted_apart_for_questions_with_and_without_an_answer() {
+    let folder = Folder::new();
+    let case = |gold| json!({"text": "one\ntwo\n", "query": "two", "gold": gold}).to_string();
+    let cases = [json!([[1, 1]]), json!([[2, 2]]), json!([])].map(case);
+    folder.write("sets/asked.jsonl", &cases.join("\n"));
+    let ran = folder.run_with("eval asked --corpora sets", &["--system", "sed d"]);
+    for (metric, count) in [("answerable: empty", " 2 of 2 "), ("no answer: empty", " 1 of 1 ")] {
+        let row = ran.out.lines().find(|row| row.contains(metric)).expect(&ran.err);
+        assert!(row.contains(count), "{row}");
+    }
+}
+
+#[test]
+fn the_blind_questions_point_at_lines_of_their_outputs() {
+    let questions = squeeze_corpora::blind_questions();
+    assert!(questions.len() >= 100);
+    for question in questions {
+        let lines = question.output.iter().filter(|&&byte| byte == b'\n').count();
+        let is_inside =
+            |range: &std::ops::RangeInclusive<usize>| *range.start() >= 1 && *range.end() <= lines;
+        assert!(question.answer.iter().all(is_inside), "{}", question.about);
     }
 }
 
@@ -158,7 +183,7 @@ fn issues_without_their_trees_are_left_out_unless_named() {
 fn bad_corpora_are_refused() {
     let folder = Folder::new();
     folder.run("eval yours --corpora sets").refused(
-        "no suite `yours`; there is captures, redaction, questions, questions-untuned, mine",
+        "no suite `yours`; there is captures, redaction, questions, questions-untuned, questions-blind, mine",
     );
     folder.run("eval --corpora nowhere").refused("cannot read nowhere");
     folder.run("eval --corpora .").refused("there is no *.jsonl");

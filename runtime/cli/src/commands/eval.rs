@@ -22,7 +22,7 @@ use crate::load::RuleOptions;
   squeeze eval
   squeeze eval ci-travis --corpora DIR --html report.html")]
 pub struct Eval {
-    /// `captures`, `questions`, `questions-untuned`, `redaction`, `coverage`, `coverage-workdays`, or a corpus file's bare name [default: all]
+    /// `captures`, `questions`, `questions-untuned`, `questions-blind`, `redaction`, `coverage`, `coverage-workdays`, or a corpus file's bare name [default: all but `questions-blind`]
     #[arg(value_name = "SUITE")]
     suites: Vec<String>,
     /// A folder of *.jsonl or *.jsonl.zst files [default: what `squeeze corpora fetch` got]
