@@ -23,6 +23,8 @@ pub enum LogRole {
     Request,
     /// It has a name after it.
     BeforeName,
+    /// It is a key whose value is the message.
+    BeforeMessage,
     /// It always varies.
     Value,
     /// It belongs to the value before it.

@@ -67,6 +67,80 @@ fn outcomes_and_severities_never_share_a_template() {
     assert_eq!(ids(&crowd.each_ref().map(String::as_str)), [0, 0, 0, 0, 0, 1]);
 }
 
+/// The templates of `lines`, in order of their first lines.
+fn templates(lines: &[impl AsRef<str>]) -> Vec<String> {
+    let mined = mined(lines.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("\n"));
+    let templates = mined["templates"].as_array().unwrap().iter();
+    templates.map(|template| template["template"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn one_message_under_several_headers_is_one_template() {
+    let threads = [
+        "2026-01-02 10:00:01,5 WARN [main] app.Pool: lease 1 ran out",
+        "2026-01-02 10:00:02,6 WARN [sweeper thread] app.Pool: lease 2 ran out",
+        "2026-01-02 10:00:03,7 ERROR [main] app.Pool: lease 3 ran out",
+    ];
+    assert_eq!(ids(&threads), [0, 0, 1]);
+    assert!(templates(&threads)[0].ends_with("WARN [<*>] app.Pool: lease <*> ran out"));
+    let hosts = [
+        "Jan  2 10:00:01 attic cron[7]: tick is late",
+        "Jan  2 10:00:02 shed cron[9]: tick is late",
+    ];
+    assert_eq!(templates(&hosts), ["<*> cron[<*>]: tick is late"]);
+}
+
+#[test]
+fn a_header_lends_no_words_to_a_short_message() {
+    let lines = ["attach", "detach", "resume", "suspend", "7"]
+        .map(|message| format!("01-02 10:00:01.5 77 78 I StatusBar: {message}"));
+    assert_eq!(templates(&lines).len(), 5);
+    assert_eq!(ids(&["10:00:01 INFO app.Web: ready", "10:00:02 INFO app.Queue: ready"]), [0, 1]);
+}
+
+#[test]
+fn a_value_may_be_empty_missing_or_of_several_words() {
+    for pair in [
+        ["peer 10.0.0.1 (a.example.com) left", "peer 10.0.0.2 () left"],
+        ["login by= tty=a from=", "login by=ann tty=b from=c"],
+        ["unknown account 77 from the gate", "unknown account  from the gate"],
+        [r#"took the lock "w1" again"#, r#"took the lock "main view" again"#],
+        ["members of the team: Set(u1)", "members of the team: Set(ann, bo, cy)"],
+        ["link to 02:11:22:33:44:55 is up", "link to ab:11:cd:ef:44:fa is up"],
+        ["bound fe80::1", "bound fe80::ab:cd"],
+        ["resolved mail.example.org", "resolved 10.0.0.1"],
+        ["wrote docs/guide/intro", "wrote src/main.rs"],
+        ["slept 1 second", "slept 2 minutes"],
+    ] {
+        assert_eq!(ids(&pair), [0, 0], "{pair:?}");
+    }
+}
+
+#[test]
+fn names_vary_together_and_are_known_again_elsewhere() {
+    let pair = ["bound app.Clock to the key core.Time", "bound app.Disk to the key core.Store"];
+    assert_eq!(templates(&pair), ["bound <*> to the key <*>"]);
+    let mut lines = ["ann", "bo", "cy", "di"].map(|name| format!("mail for {name} is in")).to_vec();
+    lines.extend(["ann", "bo"].map(|name| format!("the quota of {name} is low")));
+    assert_eq!(templates(&lines), ["mail for <*> is in", "the quota of <*> is low"]);
+}
+
+#[test]
+fn in_a_structured_log_the_message_decides_and_other_values_vary() {
+    let events = [
+        ("ready", "ann"),
+        ("ready", "bo"),
+        ("cache is cold", "cy"),
+        ("disk is cold", "cy"),
+        ("idle", "di"),
+    ];
+    let logfmt = events.map(|(text, who)| format!(r#"level=info msg="{text}" by={who} to={who}"#));
+    let json = events.map(|(text, who)| format!(r#"{{"msg":"{text}","by":"{who}","to":"{who}"}}"#));
+    for lines in [logfmt, json] {
+        assert_eq!(ids(&lines.each_ref().map(String::as_str)), [0, 0, 1, 2, 3], "{lines:?}");
+    }
+}
+
 #[test]
 fn secrets_are_masked() {
     let secret = ["ghp", "R4nd0mT0k3nV4lu3Abcd3fGh1jKlMn0pQr5t"].join("_");

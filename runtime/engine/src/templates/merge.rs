@@ -1,30 +1,38 @@
 //! Finding the values that only show by comparing shapes, such as names.
 //!
-//! Shapes merge on evidence about one place, with all the rest equal. So a long header that two
-//! lines share does not make their messages alike.
+//! Shapes merge only if all the rest of them is equal, and keep at least two constant words.
+//!
+//! - A place, which is a token or the inside of brackets or quotes, varies if another shape has
+//!   `<*>` there, if four words occur there, or if two names such as `a.b` do.
+//! - The words of such a crowded place count as names everywhere else.
+//! - Several names may vary at once.
+//! - A value may be long, as `Point(3,4)` is, or missing.
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shape::{BASE, Role, Token, WILDCARD, key_of};
+use super::keys::Keys;
+use super::token::{
+    BASE, MIN_CONSTANTS, Role, Token, WILDCARD, constants, key_of, push_punctuation, push_wildcard,
+};
 
 /// This many different words in one place make it a wildcard.
 const MIN_WORDS: usize = 4;
-/// The constant words that a shape must keep.
-const MIN_CONSTANTS: usize = 2;
-/// Those that it must keep if the only evidence is that two names differ.
-const MIN_CONSTANTS_FOR_NAMES: usize = 3;
-/// The most tokens in a value such as `Point(3,4)`.
+/// It takes more for the first word, which tends to say what happened.
+const MIN_OPENING_WORDS: usize = 8;
+/// The constant words that a shape must keep on weaker evidence: that two names or several phrases
+/// differ, or that a value is missing.
+const MIN_CONSTANTS_IF_WEAK: usize = 3;
+/// The most tokens in a value such as `Point(3,4)`, or between brackets.
 const MAX_VALUE_TOKENS: usize = 8;
-/// Each round widens at most one place of a shape.
+/// In a round, each kind of evidence widens a shape at most once.
 const MAX_ROUNDS: usize = 6;
 
 /// Widens `shapes` until those of one template are equal.
 pub(super) fn widen(shapes: &mut [&mut Vec<Token>]) {
     for _ in 0..MAX_ROUNDS {
-        let (by_siblings, by_values) = (widen_among_siblings(shapes), widen_long_values(shapes));
-        if !by_siblings && !by_values {
+        if !(widen_among_siblings(shapes) | widen_to_known(shapes) | widen_names(shapes)) {
             break;
         }
     }
@@ -33,70 +41,94 @@ pub(super) fn widen(shapes: &mut [&mut Vec<Token>]) {
 /// What the shapes that differ in only one place have there.
 #[derive(Default)]
 struct Place {
-    words: usize,
-    names: usize,
+    /// The words and names that stand there alone.
+    words: u32,
+    names: u32,
+    /// The runs of several tokens.
+    phrases: u32,
     has_wildcard: bool,
 }
 
-fn widen_among_siblings(shapes: &mut [&mut Vec<Token>]) -> bool {
+fn places_of(shapes: &[&mut Vec<Token>]) -> FxHashMap<u64, Place> {
     let (mut places, mut seen) = (FxHashMap::<u64, Place>::default(), FxHashSet::default());
     let mut keys = Keys::default();
-    for tokens in shapes.iter().filter(|tokens| seen.insert(key_of(tokens))) {
+    for tokens in shapes.iter().filter(|tokens| seen.insert(key_of(tokens.iter()))) {
         keys.prepare(tokens);
-        for at in open_places(tokens) {
-            let place = places.entry(keys.of_place(at)).or_default();
-            place.words += usize::from(matches!(tokens[at].role, Role::Word | Role::Name));
-            place.names += usize::from(tokens[at].role == Role::Name);
-            place.has_wildcard |= tokens[at].role == Role::Wildcard;
+        for span in open_places(tokens) {
+            let place = places.entry(keys.of_place(&span)).or_default();
+            match tokens[span] {
+                [] => {}
+                [Token { role, .. }] => {
+                    place.words += u32::from(matches!(role, Role::Word | Role::Name));
+                    place.names += u32::from(role == Role::Name);
+                    place.has_wildcard |= role == Role::Wildcard;
+                }
+                _ => place.phrases += 1,
+            }
         }
     }
-    let mut changed = false;
-    for tokens in shapes {
+    places
+}
+
+fn widen_among_siblings(shapes: &mut [&mut Vec<Token>]) -> bool {
+    let (places, mut keys) = (places_of(shapes), Keys::default());
+    let (mut learnt_names, mut changed) = (FxHashSet::default(), false);
+    for tokens in shapes.iter_mut() {
         keys.prepare(tokens);
-        let (all_constants, opening) = (constants(tokens), tokens.iter().position(is_constant));
-        if all_constants <= MIN_CONSTANTS {
-            continue;
-        }
-        let varies = |&at: &usize| {
-            let Some(place) = places.get(&keys.of_place(at)) else { return false };
-            // The first word tends to say what happened.
-            let is_crowded = place.words >= MIN_WORDS && Some(at) != opening;
-            let is_one_of_names = tokens[at].role == Role::Name
-                && place.names > 1
-                && all_constants > MIN_CONSTANTS_FOR_NAMES;
-            tokens[at].role != Role::Wildcard
-                && (place.has_wildcard || is_crowded || is_one_of_names)
+        let (all_constants, opening) =
+            (constants(tokens), tokens.iter().position(Token::is_constant));
+        let is_crowded = |span: &Range<usize>, place: &Place| {
+            let needed = if Some(span.start) == opening { MIN_OPENING_WORDS } else { MIN_WORDS };
+            (place.words + place.phrases) as usize >= needed
         };
-        let found = open_places(tokens).rev().find(varies);
-        if let Some(at) = found {
-            replace_with_wildcard(tokens, at..at + 1);
+        let found = open_places(tokens).rev().find_map(|span| {
+            let place = places.get(&keys.of_place(&span))?;
+            let kept = all_constants - constants(&tokens[span.clone()]);
+            let is_open = place.has_wildcard || is_crowded(&span, place);
+            let varies = match tokens[span.clone()] {
+                [Token { role: Role::Wildcard, .. }] => false,
+                [Token { role: Role::Name, .. }] if place.names > 1 && !is_open => {
+                    kept >= MIN_CONSTANTS_IF_WEAK
+                }
+                [] | [_] => is_open && kept >= MIN_CONSTANTS,
+                _ => is_open && kept >= MIN_CONSTANTS_IF_WEAK,
+            };
+            varies.then_some((span, place))
+        });
+        if let Some((span, place)) = found {
+            if span.len() == 1 && is_crowded(&span, place) {
+                learnt_names.insert(tokens[span.start].hash);
+            }
+            replace_with_wildcard(tokens, span);
             changed = true;
+        }
+    }
+    for token in shapes.iter_mut().flat_map(|tokens| tokens.iter_mut()) {
+        if token.role == Role::Word && learnt_names.contains(&token.hash) {
+            token.role = Role::Name;
         }
     }
     changed
 }
 
-/// Makes a wildcard of a value and the unspaced tokens or the name beside it, where another shape
-/// has one.
-fn widen_long_values(shapes: &mut [&mut Vec<Token>]) -> bool {
-    let known: FxHashSet<u64> = shapes.iter().map(|tokens| key_of(tokens)).collect();
+/// Makes a wildcard of a long value, or adds one for a missing value, where another shape has one.
+fn widen_to_known(shapes: &mut [&mut Vec<Token>]) -> bool {
+    let known: FxHashSet<u64> = shapes.iter().map(|tokens| key_of(tokens.iter())).collect();
     let (mut keys, mut changed) = (Keys::default(), false);
     for tokens in shapes {
         keys.prepare(tokens);
-        let mut spans = (0..tokens.len()).flat_map(|start| {
-            let rest = tokens[start..].iter().take(MAX_VALUE_TOKENS).enumerate();
-            let len = rest
-                .take_while(|(at, it)| it.role != Role::Outcome && (*at == 0 || !it.is_spaced))
-                .count();
-            let is_name_or_value = |it: &&Token| matches!(it.role, Role::Name | Role::Wildcard);
-            let len = len.max(tokens[start..].iter().take(2).take_while(is_name_or_value).count());
-            (start + 2..=start + len).map(move |end| start..end)
-        });
-        let found = spans.find(|span| {
+        let all_constants = constants(tokens);
+        let gaps = (0..=tokens.len()).map(|at| at..at);
+        let found = long_values(tokens).chain(gaps).find(|span| {
             let value = &tokens[span.clone()];
-            known.contains(&keys.with_wildcard(span.start, span.end))
-                && value.iter().any(|it| it.role == Role::Wildcard)
-                && constants(tokens) - constants(value) >= MIN_CONSTANTS
+            known.contains(&keys.with_wildcard(span))
+                && match value {
+                    [] => all_constants >= MIN_CONSTANTS_IF_WEAK,
+                    _ => {
+                        value.iter().any(Token::is_wildcard)
+                            && all_constants - constants(value) >= MIN_CONSTANTS
+                    }
+                }
         });
         if let Some(span) = found {
             replace_with_wildcard(tokens, span);
@@ -106,56 +138,113 @@ fn widen_long_values(shapes: &mut [&mut Vec<Token>]) -> bool {
     changed
 }
 
-fn replace_with_wildcard(tokens: &mut Vec<Token>, span: Range<usize>) {
-    let wildcard = tokens[span.start].widened();
-    tokens.splice(span, [wildcard]);
-    tokens.dedup_by(|a, b| a.role == Role::Wildcard && b.role == Role::Wildcard);
-}
-
-/// The places that may vary: not outcomes, punctuation, or the key of `key=value`.
-fn open_places(tokens: &[Token]) -> impl DoubleEndedIterator<Item = usize> {
-    (0..tokens.len()).filter(|&at| {
-        !matches!(tokens[at].role, Role::Outcome | Role::Punctuation)
-            && !tokens.get(at + 1).is_some_and(|next| next.is_equals_sign)
+/// The spans of unspaced tokens, and of a name beside a value.
+fn long_values(tokens: &[Token]) -> impl Iterator<Item = Range<usize>> {
+    let is_name_or_value = |token: &&Token| matches!(token.role, Role::Name | Role::Wildcard);
+    (0..tokens.len()).flat_map(move |start| {
+        let rest = tokens[start..].iter().take(MAX_VALUE_TOKENS).enumerate();
+        let unspaced = rest.take_while(|(at, token)| {
+            !matches!(token.role, Role::Outcome | Role::Header) && (*at == 0 || !token.is_spaced)
+        });
+        let beside = tokens[start..].iter().take(2).take_while(is_name_or_value);
+        (start + 2..=start + unspaced.count().max(beside.count())).map(move |end| start..end)
     })
 }
 
-fn is_constant(token: &Token) -> bool {
-    !matches!(token.role, Role::Wildcard | Role::Punctuation)
+/// Among shapes that differ only in names, makes a wildcard of each name that they do not share.
+fn widen_names(shapes: &mut [&mut Vec<Token>]) -> bool {
+    let frame_of = |tokens: &[Token]| {
+        let is_name = |at| {
+            tokens.get(at).is_some_and(|token: &Token| token.role == Role::Name)
+                && !is_key(tokens, at)
+        };
+        let (mut frame, mut kept) = (1_u64, 0);
+        for (at, token) in tokens.iter().enumerate() {
+            let hash = if is_name(at) { WILDCARD } else { token.hash };
+            frame = frame.wrapping_mul(BASE).wrapping_add(hash);
+            kept += usize::from(token.is_constant() && hash != WILDCARD);
+        }
+        (kept >= MIN_CONSTANTS_IF_WEAK).then_some((frame, tokens.len()))
+    };
+    let frames: Vec<_> = shapes.iter().map(|tokens| frame_of(tokens)).collect();
+    let (mut firsts, mut differences) = (FxHashMap::default(), FxHashSet::default());
+    for (tokens, frame) in shapes.iter().zip(&frames) {
+        let Some(frame) = frame else { continue };
+        let first = *firsts.entry(frame).or_insert(tokens);
+        let differing = (0..tokens.len()).filter(|&at| tokens[at].hash != first[at].hash);
+        differences.extend(differing.map(|at| (*frame, at)));
+    }
+    for (tokens, frame) in shapes.iter_mut().zip(frames) {
+        let Some(frame) = frame.filter(|_| !differences.is_empty()) else { continue };
+        for (at, token) in tokens.iter_mut().enumerate() {
+            if token.role == Role::Name && differences.contains(&(frame, at)) {
+                *token = token.widened();
+            }
+        }
+        join_values(tokens);
+    }
+    !differences.is_empty()
 }
 
-fn constants(tokens: &[Token]) -> usize {
-    tokens.iter().filter(|it| is_constant(it)).count()
+fn replace_with_wildcard(tokens: &mut Vec<Token>, span: Range<usize>) {
+    let wildcard = tokens.get(span.start).map_or(Token::ANY, |first| first.widened());
+    tokens.splice(span, [wildcard]);
+    join_values(tokens);
 }
 
-/// The key that one shape would have with a wildcard in place of some of its tokens.
-#[derive(Default)]
-struct Keys {
-    /// Per length: the key of that many leading tokens, and `BASE` to that power.
-    leading: Vec<(u64, u64)>,
-}
-
-impl Keys {
-    fn prepare(&mut self, tokens: &[Token]) {
-        let (mut key, mut power) = (key_of(&[]), 1_u64);
-        self.leading.clear();
-        self.leading.push((key, power));
-        for token in tokens {
-            (key, power) =
-                (key.wrapping_mul(BASE).wrapping_add(token.hash), power.wrapping_mul(BASE));
-            self.leading.push((key, power));
+/// Joins new wildcards to the values beside them, as if they had been values from the start.
+fn join_values(tokens: &mut Vec<Token>) {
+    for token in std::mem::replace(tokens, Vec::with_capacity(tokens.len())) {
+        match token.role {
+            Role::Wildcard => push_wildcard(tokens, token),
+            Role::Punctuation => push_punctuation(tokens, token),
+            _ => tokens.push(token),
         }
     }
+}
 
-    fn with_wildcard(&self, start: usize, end: usize) -> u64 {
-        let len = self.leading.len() - 1;
-        let head = self.leading[start].0.wrapping_mul(BASE).wrapping_add(WILDCARD);
-        let change = head.wrapping_sub(self.leading[end].0).wrapping_mul(self.leading[len - end].1);
-        self.leading[len].0.wrapping_add(change)
-    }
+/// The places that may vary: not outcomes, punctuation or keys.
+fn open_places(tokens: &[Token]) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    (0..tokens.len()).filter_map(|at| match tokens[at].role {
+        Role::Outcome | Role::Header => None,
+        Role::Punctuation => enclosed(tokens, at),
+        _ => (!is_key(tokens, at)).then_some(at..at + 1),
+    })
+}
 
-    /// Equal for shapes that differ at most in the token at `at`.
-    fn of_place(&self, at: usize) -> u64 {
-        self.with_wildcard(at, at + 1).wrapping_add(at as u64)
+/// What the bracket or quote at `at` encloses, if that is nothing or a short phrase that could be
+/// a value.
+fn enclosed(tokens: &[Token], at: usize) -> Option<Range<usize>> {
+    let inside = &tokens[at + 1..];
+    let closer = match tokens[at].punctuation {
+        b'(' => b')',
+        b'[' => b']',
+        b'{' => b'}',
+        // Only an opening quote has a blank or a sign before it, and none after it.
+        b'"' if (tokens[at].is_spaced
+            || tokens[..at].last().is_some_and(|last| last.role == Role::Punctuation))
+            && !inside.first()?.is_spaced =>
+        {
+            b'"'
+        }
+        _ => return None,
+    };
+    let is_in_phrase = |token: &&Token| {
+        matches!(token.role, Role::Word | Role::Name | Role::Wildcard)
+            || token.is(b',')
+            || token.is(b':')
+    };
+    let len = inside.iter().take(MAX_VALUE_TOKENS).take_while(is_in_phrase).count();
+    (len != 1 && inside.get(len)?.is(closer)).then_some(at + 1..at + 1 + len)
+}
+
+/// Whether the token at `at` is the key of `key=value` or of a JSON object.
+fn is_key(tokens: &[Token], at: usize) -> bool {
+    match (&tokens[..at], &tokens[at + 1..]) {
+        (_, [sign, ..]) if sign.is(b'=') => true,
+        ([.., before, _], [quote, colon, ..]) => {
+            quote.is(b'"') && colon.is(b':') && (before.is(b'{') || before.is(b','))
+        }
+        _ => false,
     }
 }

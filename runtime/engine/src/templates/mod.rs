@@ -2,19 +2,19 @@
 //!
 //! 1. A line that fits a declared template belongs to it, whatever its outcome.
 //! 2. Any other is split at blanks and at `=,;:()[]{}"|`. A word becomes `<*>` if the variables'
-//!    lexer finds something in it, if it is a path, or if it follows `key=`. A run or list of
-//!    values is one `<*>`. The result is the line's shape.
-//! 3. Shapes that differ in one place merge if one has `<*>` there, if four words occur there, or
-//!    if two names such as `a.b` do. A value such as `Point(3,4)` joins `<*>` too. A merged shape
-//!    keeps at least two constant words. This repeats up to six times.
-//!
-//! Since all the rest must be equal, a shared header does not join unlike messages. One message
-//! under two logger or thread names may make two templates.
+//!    lexer finds something in it, if it is a path or an address, or if it is a key's value. A run
+//!    or list of values is one `<*>`. The result is the line's shape.
+//! 3. The header is set aside, except for its outcomes. So it neither joins unlike messages, nor
+//!    parts one message under two hosts, threads or loggers.
+//! 4. Shapes merge where the input shows that a place varies, as `merge` describes.
 
+mod header;
+mod keys;
 mod merge;
 mod mined;
 mod shape;
 mod table;
+mod token;
 mod words;
 
 use std::io::{self, BufRead, Read};
@@ -25,7 +25,7 @@ use crate::ahead::read_ahead;
 use crate::read::clean;
 use crate::{Error, Masked, decode};
 pub use mined::{Detail, Mined, Template};
-use shape::Shaper;
+use shape::{Shape, Shaper};
 use table::Table;
 
 /// How much of a line is read, before cleaning.
@@ -55,7 +55,11 @@ fn mine_lines(rules: &RuleSet, mut input: impl BufRead, detail: Detail) -> io::R
         line = &line[..line.len().min(MAX_LINE)];
         let message = without_prefixes(rules, line);
         match rules.template_of(message) {
-            Some(declared) => table.add(&shape::declared(declared), line, Some(declared)),
+            Some(declared) => table.add(
+                Shape { header: &[], tokens: &shape::declared(declared) },
+                line,
+                Some(declared),
+            ),
             None => table.add(shaper.shape(line, line.len() - message.len()), line, None),
         }
     }

@@ -2,6 +2,11 @@
 
 use squeeze_ruleset::RuleSet;
 
+use super::header::header_len;
+use super::token::{
+    FAILED_STATUS, MIN_CONSTANTS, Role, Shown, Token, WILDCARD, constants, key_of,
+    punctuation_token, push_punctuation, push_wildcard, text_token,
+};
 use super::words::{Word, Words, hash_of};
 
 /// Past this many tokens, only outcomes are added to a shape.
@@ -9,84 +14,21 @@ const MAX_TOKENS: usize = 128;
 /// How many of those.
 const MAX_LATE_OUTCOMES: usize = 8;
 
-pub(super) const WILDCARD: u64 = 0x2545_f491_4f6c_dd1d;
-const FAILED_STATUS: u64 = 0x9e6c_63d0_676a_9a99;
-/// Shapes are hashed as polynomials in this, so that a part can be replaced in constant time.
-pub(super) const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+/// The lengths of an address such as `fe80::1`, in bytes.
+const MIN_ADDRESS: usize = 7;
+const MAX_ADDRESS: usize = 128;
 
-/// How readily a token gives way to a wildcard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Wildcard,
-    /// Likely a name: two of them in one place make a wildcard.
-    Name,
-    /// It takes several.
-    Word,
-    /// It joins a wildcard, but is no evidence for one.
-    State,
-    Punctuation,
-    /// It never does.
-    Outcome,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
-    pub hash: u64,
-    /// Where it stands in the line.
-    pub start: u16,
-    pub end: u16,
-    pub role: Role,
-    /// What a template prints in place of its text.
-    pub shown: Shown,
-    /// Whether a blank comes before it.
-    pub is_spaced: bool,
-    pub is_equals_sign: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shown {
-    Text,
-    Wildcard,
-    FailedStatus,
-}
-
-impl Token {
-    pub const ANY: Self = Self {
-        hash: WILDCARD,
-        start: 0,
-        end: 0,
-        role: Role::Wildcard,
-        shown: Shown::Wildcard,
-        is_spaced: true,
-        is_equals_sign: false,
-    };
-
-    pub fn widened(self) -> Self {
-        Self { is_spaced: self.is_spaced, ..Self::ANY }
-    }
-}
-
-pub(super) fn key_of(tokens: &[Token]) -> u64 {
-    tokens.iter().fold(1, |key, token| key.wrapping_mul(BASE).wrapping_add(token.hash))
+/// A line, as its template sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Shape<'t> {
+    pub header: &'t [Token],
+    /// The message, after a token for what counts in the header.
+    pub tokens: &'t [Token],
 }
 
 /// The shape of a declared template, which merges with no other.
 pub(super) fn declared(template: &str) -> [Token; 1] {
     [Token { hash: !hash_of(template.as_bytes()), role: Role::Outcome, ..Token::ANY }]
-}
-
-/// The template that `tokens` make of the `line` that they come from.
-pub(super) fn text_of(tokens: &[Token], line: &[u8]) -> String {
-    let mut text = Vec::new();
-    for token in tokens {
-        text.extend((token.is_spaced && !text.is_empty()).then_some(b' '));
-        text.extend(match token.shown {
-            Shown::Text => &line[token.start.into()..token.end.into()],
-            Shown::Wildcard => b"<*>",
-            Shown::FailedStatus => b"<error-status>",
-        });
-    }
-    String::from_utf8_lossy(&text).into_owned()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,17 +62,19 @@ struct Context {
 
 pub(super) struct Shaper<'r> {
     words: Words<'r>,
+    header: Vec<Token>,
     tokens: Vec<Token>,
 }
 
 impl<'r> Shaper<'r> {
     pub fn new(rules: &'r RuleSet) -> Self {
-        Self { words: Words::new(rules), tokens: Vec::new() }
+        Self { words: Words::new(rules), header: Vec::new(), tokens: Vec::new() }
     }
 
     /// The shape of `line` from `at` on. The line is shorter than 64 KiB.
-    pub fn shape(&mut self, line: &[u8], mut at: usize) -> &[Token] {
+    pub fn shape(&mut self, line: &[u8], mut at: usize) -> Shape<'_> {
         self.tokens.clear();
+        let is_stamped = at > 0;
         let (mut context, mut is_spaced) = (Context::default(), true);
         if self.words.opens_with_level(&line[at..]) {
             let letter = text_token(hash_of(&line[at..=at]), at, at + 1, true);
@@ -148,28 +92,38 @@ impl<'r> Shaper<'r> {
                     }
                     continue;
                 }
-                Byte::Punctuation if byte == b')' && self.ends_in_aside() => {
-                    self.tokens.truncate(self.tokens.len() - 2);
+                Byte::Punctuation if self.tokens.len() >= MAX_TOKENS => {}
+                Byte::Punctuation => {
+                    let ends_key = byte == b'='
+                        && !is_spaced
+                        && self.tokens.last().is_some_and(Token::is_constant);
+                    push_punctuation(&mut self.tokens, punctuation_token(byte, start, is_spaced));
+                    if ends_key && is_empty_value(&line[at..]) {
+                        self.push_value(Token { is_spaced: false, ..Token::ANY });
+                    }
                 }
-                Byte::Punctuation => self.push(Token {
-                    role: Role::Punctuation,
-                    is_equals_sign: byte == b'=',
-                    ..text_token(punctuation_hash(byte), start, at, is_spaced)
-                }),
                 Byte::Word => {
-                    let is_in_word = |it: &&u8| BYTES[usize::from(**it)] == Byte::Word;
-                    at += line[at..].iter().take_while(is_in_word).count();
-                    let (hash, word) = self.words.look_up(&line[start..at]);
-                    self.add_word(text_token(hash, start, at, is_spaced), word, &mut context);
+                    at += word_len(&line[at..]);
+                    let may_be_address = at - start <= 4 && line.get(at) == Some(&b':');
+                    let (hash, word) = match may_be_address.then(|| address_len(&line[start..])) {
+                        Some(Some(len)) => {
+                            at = start + len;
+                            (0, Word::Value)
+                        }
+                        _ => self.words.look_up(&line[start..at]),
+                    };
+                    let token = text_token(hash, start, at, is_spaced);
+                    self.add_word(token, word, line.get(at).copied(), &mut context);
                 }
             }
             is_spaced = false;
         }
-        &self.tokens
+        self.split_off_header(line, is_stamped);
+        Shape { header: &self.header, tokens: &self.tokens }
     }
 
     #[inline]
-    fn add_word(&mut self, token: Token, word: Word, context: &mut Context) {
+    fn add_word(&mut self, token: Token, word: Word, next: Option<u8>, context: &mut Context) {
         let previous = std::mem::replace(&mut context.previous, word);
         let is_status = context.status_within > 0 || context.blanks_to_status == Some(0);
         let zero_before = context.zero.take();
@@ -201,10 +155,13 @@ impl<'r> Shaper<'r> {
             }
             Word::Value | Word::ValueBeforeStatus => self.push_value(token),
             Word::Unit if self.tokens.last().is_some_and(|it| it.role == Role::Wildcard) => {}
-            _ if self.is_assigned(token) => self.push_value(token),
+            _ if previous == Word::BeforeMessage && self.opens_value(token) => {
+                self.push(Token { role: Role::State, ..token });
+            }
+            _ if self.is_assigned(token, next) => self.push_value(token),
+            Word::State => self.push(Token { role: Role::State, ..token }),
             _ if previous == Word::BeforeName => self.push(Token { role: Role::Name, ..token }),
             Word::Compound => self.push(Token { role: Role::Name, ..token }),
-            Word::State => self.push(Token { role: Role::State, ..token }),
             _ => self.push(token),
         }
         match word {
@@ -215,35 +172,43 @@ impl<'r> Shaper<'r> {
         }
     }
 
-    /// Whether a bracket would close a value that only restates the one before: `2048 (2 KB)`.
-    fn ends_in_aside(&self) -> bool {
-        matches!(self.tokens.as_slice(), [.., value, bracket, aside]
-            if [value.hash, bracket.hash, aside.hash] == [WILDCARD, punctuation_hash(b'('), WILDCARD])
-    }
-
-    /// Whether `token` is the value of `key=value` or `key="value"`.
-    fn is_assigned(&self, token: Token) -> bool {
+    /// Whether `token` opens the value of `key=value`, `key="value"` or `"key": "value"`.
+    fn opens_value(&self, token: Token) -> bool {
         !token.is_spaced
             && match self.tokens.as_slice() {
-                [.., sign] if sign.is_equals_sign => true,
-                [.., sign, quote] => sign.is_equals_sign && quote.hash == punctuation_hash(b'"'),
+                [.., sign] if sign.is(b'=') => true,
+                [.., sign, quote] if sign.is(b'=') => quote.is(b'"'),
+                [.., key_end, colon, quote] => key_end.is(b'"') && colon.is(b':') && quote.is(b'"'),
                 _ => false,
             }
     }
 
-    /// A run or a list of values makes one wildcard, so that its length does not matter.
+    /// Whether `token`, before the byte `next`, is all of a key's value. Several words in quotes
+    /// may be a message.
+    fn is_assigned(&self, token: Token, next: Option<u8>) -> bool {
+        self.opens_value(token)
+            && (next != Some(b' ') || self.tokens.last().is_some_and(|last| last.is(b'=')))
+    }
+
     #[inline]
     fn push_value(&mut self, token: Token) {
-        let separators = [punctuation_hash(b','), punctuation_hash(b':'), punctuation_hash(b'=')];
-        match self.tokens.as_slice() {
-            [.., last] if last.role == Role::Wildcard => {}
-            [.., value, last]
-                if value.role == Role::Wildcard && separators.contains(&last.hash) =>
-            {
-                self.tokens.pop();
-            }
-            _ => self.push(token.widened()),
+        if self.tokens.len() < MAX_TOKENS {
+            push_wildcard(&mut self.tokens, token.widened());
         }
+    }
+
+    /// Moves the header out of the tokens, and leaves one in its place for what counts in it.
+    fn split_off_header(&mut self, line: &[u8], is_stamped: bool) {
+        let len = header_len(&self.tokens, line, is_stamped);
+        self.header.clear();
+        self.header.extend(&self.tokens[..len]);
+        // A word or none, such as `started`, means little without its source.
+        let is_short = len > 0 && constants(&self.tokens[len..]) < MIN_CONSTANTS;
+        let hash =
+            key_of(self.header.iter().filter(|token| is_short || token.role == Role::Outcome));
+        let stand_in =
+            (hash != key_of(&[])).then_some(Token { hash, role: Role::Header, ..Token::ANY });
+        self.tokens.splice(..len, stand_in);
     }
 
     #[inline]
@@ -255,11 +220,34 @@ impl<'r> Shaper<'r> {
     }
 }
 
-fn text_token(hash: u64, start: usize, end: usize, is_spaced: bool) -> Token {
-    let (start, end) = (start as u16, end as u16);
-    Token { hash, start, end, role: Role::Word, shown: Shown::Text, is_spaced, ..Token::ANY }
+/// Whether a key's value is empty, given the `rest` of the line after its `=`.
+fn is_empty_value(rest: &[u8]) -> bool {
+    match rest {
+        [] | [b',' | b';' | b')' | b']' | b'}', ..] => true,
+        [b' ', ..] => {
+            let next = rest.trim_ascii_start();
+            next.get(word_len(next)) == Some(&b'=')
+        }
+        _ => false,
+    }
 }
 
-fn punctuation_hash(byte: u8) -> u64 {
-    u64::from(byte).wrapping_mul(FAILED_STATUS).rotate_left(29)
+#[inline]
+fn word_len(text: &[u8]) -> usize {
+    text.iter().take_while(|&&byte| BYTES[usize::from(byte)] == Byte::Word).count()
+}
+
+/// The length of the hardware or IPv6 address that opens `text`. Some of its groups, such as `ab`,
+/// would pass for words.
+fn address_len(text: &[u8]) -> Option<usize> {
+    let is_in_address = |byte: &&u8| byte.is_ascii_hexdigit() || **byte == b':';
+    let len = text.iter().take(MAX_ADDRESS).take_while(is_in_address).count();
+    let address = text[..len].strip_suffix(b":").unwrap_or(&text[..len]);
+    if address.len() < MIN_ADDRESS || text.get(len).is_some_and(u8::is_ascii_alphanumeric) {
+        return None;
+    }
+    let groups = || address.split(|&byte| byte == b':');
+    let is_shortened = groups().any(<[u8]>::is_empty) && address.iter().any(u8::is_ascii_digit);
+    (is_shortened || groups().count() >= 6)
+        .then(|| address.len() + word_len(&text[address.len()..]))
 }

@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::header::widen_to_cover;
 use super::merge;
 use super::mined::{Detail, Mined, Template};
-use super::shape::{Role, Token, key_of, text_of};
+use super::shape::Shape;
+use super::token::{Role, Token, key_of, text_of};
 
 /// When the table holds this many shapes, they are merged.
 const MAX_SHAPES: usize = 16 << 10;
@@ -16,11 +18,20 @@ const MAX_KEPT: usize = MAX_SHAPES / 2;
 const MAX_POOLS: usize = 1024;
 
 struct SeenShape<'r> {
+    header: Vec<Token>,
     tokens: Vec<Token>,
     declared: Option<&'r str>,
     sample: Vec<u8>,
     first_line: u64,
     count: u64,
+}
+
+impl SeenShape<'_> {
+    /// Counts more lines of this shape, which have `header`.
+    fn take_in(&mut self, header: &[Token], count: u64) {
+        widen_to_cover(&mut self.header, header);
+        self.count += count;
+    }
 }
 
 pub(super) struct Table<'r> {
@@ -42,18 +53,24 @@ impl<'r> Table<'r> {
     }
 
     /// Counts the next line.
-    pub fn add(&mut self, tokens: &[Token], line: &[u8], declared: Option<&'r str>) {
+    pub fn add(&mut self, shape: Shape<'_>, line: &[u8], declared: Option<&'r str>) {
         if self.entries.len() == MAX_SHAPES {
             self.merge();
             self.pool_rarest();
         }
         self.line_count += 1;
-        let index = *self.by_key.entry(key_of(tokens)).or_insert_with(|| {
-            let (tokens, sample, first_line) = (tokens.to_vec(), line.to_vec(), self.line_count);
-            self.entries.push(SeenShape { tokens, declared, sample, first_line, count: 0 });
+        let index = *self.by_key.entry(key_of(shape.tokens)).or_insert_with(|| {
+            self.entries.push(SeenShape {
+                header: shape.header.to_vec(),
+                tokens: shape.tokens.to_vec(),
+                declared,
+                sample: line.to_vec(),
+                first_line: self.line_count,
+                count: 0,
+            });
             self.entries.len() as u32 - 1
         });
-        self.entries[index as usize].count += 1;
+        self.entries[index as usize].take_in(shape.header, 1);
         if self.detail == Detail::Lines {
             self.lines.push(index);
         }
@@ -71,7 +88,7 @@ impl<'r> Table<'r> {
             id,
             template: match entry.declared {
                 Some(declared) => declared.to_owned(),
-                None => text_of(&entry.tokens, &entry.sample),
+                None => text_of(entry.header.iter().chain(&entry.tokens), &entry.sample),
             },
             count: entry.count,
             first_line: entry.first_line,
@@ -91,6 +108,7 @@ impl<'r> Table<'r> {
         let mut pools = FxHashSet::default();
         for entry in ranked.into_iter().skip(MAX_KEPT) {
             entry.declared = None;
+            entry.tokens.splice(..0, entry.header.drain(..));
             entry.tokens.retain(|it| it.role == Role::Outcome);
             entry.tokens.iter_mut().for_each(|it| it.is_spaced = true);
             let key = key_of(&entry.tokens);
@@ -112,7 +130,7 @@ impl<'r> Table<'r> {
             let next = self.entries.len() as u32;
             let index = *self.by_key.entry(key_of(&entry.tokens)).or_insert(next);
             match self.entries.get_mut(index as usize) {
-                Some(earlier) => earlier.count += entry.count,
+                Some(earlier) => earlier.take_in(&entry.header, entry.count),
                 None => self.entries.push(entry),
             }
             moved.push(index);

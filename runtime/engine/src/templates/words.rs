@@ -15,7 +15,7 @@ const MIN_INNER_OUTCOME: usize = 4;
 pub(super) enum Word {
     #[default]
     Plain,
-    /// Letters joined by dots, dashes or the like.
+    /// Letters joined by dots, dashes or the like, or in single quotes.
     Compound,
     /// A participle, such as `opened`.
     State,
@@ -30,6 +30,7 @@ pub(super) enum Word {
     ValueBeforeStatus,
     Request,
     BeforeName,
+    BeforeMessage,
     Unit,
     Value,
     Number,
@@ -76,9 +77,11 @@ impl<'r> Words<'r> {
     }
 
     fn meaning(&self, word: &[u8]) -> Word {
+        let is_quoted = matches!(word, [b'\'' | b'`', _, .., b'\'' | b'`']);
         let end = word.iter().rposition(|it| !b".!?'".contains(it)).map_or(0, |last| last + 1);
         let word = &word[..end];
-        if matches!(word, [b'/' | b'\\', _, ..] | [b'.' | b'~', b'/', ..]) {
+        let unquoted = word.strip_prefix(b"'").unwrap_or(word);
+        if matches!(unquoted, [b'/' | b'\\', _, ..] | [b'.' | b'~', b'/', ..]) {
             return Word::Value;
         }
         let mut variable = None;
@@ -93,7 +96,15 @@ impl<'r> Words<'r> {
         });
         match variable {
             None if word.iter().all(u8::is_ascii_alphabetic) => self.meaning_of_letters(word),
-            None | Some(Word::Value) => self.meaning_of_parts(word, variable.is_some()),
+            None => match self.role(unquoted) {
+                Some(LogRole::Value) => self.meaning_of_parts(word, true),
+                Some(LogRole::Unit) => Word::Unit,
+                _ => match self.meaning_of_parts(word, false) {
+                    Word::Plain if is_quoted => Word::Compound,
+                    meaning => meaning,
+                },
+            },
+            Some(Word::Value) => self.meaning_of_parts(word, true),
             Some(number) => number,
         }
     }
@@ -105,6 +116,7 @@ impl<'r> Words<'r> {
             Some(LogRole::BeforeStatus) => Word::BeforeStatus,
             Some(LogRole::Request) => Word::Request,
             Some(LogRole::BeforeName) => Word::BeforeName,
+            Some(LogRole::BeforeMessage) => Word::BeforeMessage,
             Some(LogRole::Value) => Word::Value,
             Some(LogRole::Unit) => Word::Unit,
             Some(LogRole::State) => Word::State,
