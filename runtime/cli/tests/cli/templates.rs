@@ -110,6 +110,8 @@ fn a_value_may_be_empty_missing_or_of_several_words() {
         ["bound fe80::1", "bound fe80::ab:cd"],
         ["resolved mail.example.org", "resolved 10.0.0.1"],
         ["wrote docs/guide/intro", "wrote src/main.rs"],
+        [r#"the app left why="idle""#, r#"the app left why="cached too long""#],
+        ["9:15:29|Step|77|moved 1", "9:5:2|Step|77|moved 2"],
         ["slept 1 second", "slept 2 minutes"],
     ] {
         assert_eq!(ids(&pair), [0, 0], "{pair:?}");

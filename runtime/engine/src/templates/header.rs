@@ -36,7 +36,9 @@ fn opens_with_stamp(tokens: &[Token], line: &[u8]) -> bool {
     }
     let first_word = tokens.iter().find(|token| has_letters(token, line) && !is_outcome(token));
     let text = &line[..first_word.map_or(line.len(), |word| word.start.into())];
-    let is_clock = |bytes: &[u8]| matches!(bytes, [b':', b'0'..=b'5', b'0'..=b'9', b':']);
+    let is_clock = |bytes: &[u8]| {
+        matches!(bytes, [b':', b'0'..=b'5', b'0'..=b'9', b':'] | [b':', b'0'..=b'9', b':', _])
+    };
     text.windows(4).any(is_clock) || tokens.get(lead).is_some_and(|next| is_severity(next, line))
 }
 

@@ -159,7 +159,9 @@ impl<'r> Shaper<'r> {
                 self.push(Token { role: Role::State, ..token });
             }
             _ if self.is_assigned(token, next) => self.push_value(token),
-            Word::State => self.push(Token { role: Role::State, ..token }),
+            Word::State if !self.opens_value(token) => {
+                self.push(Token { role: Role::State, ..token })
+            }
             _ if previous == Word::BeforeName => self.push(Token { role: Role::Name, ..token }),
             Word::Compound => self.push(Token { role: Role::Name, ..token }),
             _ => self.push(token),
