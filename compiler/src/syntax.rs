@@ -548,6 +548,10 @@ pub(crate) struct Language {
     #[serde(default)]
     pub definitions: Patterns,
     #[serde(default)]
+    pub statements: Patterns,
+    #[serde(default)]
+    pub tests: Patterns,
+    #[serde(default)]
     pub strings: Patterns,
     #[serde(default)]
     pub directives: Patterns,

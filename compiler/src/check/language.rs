@@ -24,6 +24,8 @@ impl Checker {
             detect: self.line_matcher(file, &language.detect),
             outline: self.line_matcher(file, &language.outline),
             definitions: self.line_matcher(file, &language.definitions),
+            statements: self.line_matcher(file, &language.statements),
+            tests: self.line_matcher(file, &language.tests),
             lexer: self.matcher(Mode::First, regexes),
             tokens,
         };

@@ -18,6 +18,9 @@ pub use records::{files_in, read_records};
 /// The name of the suite of source files.
 pub const FILES: &str = "swe-files";
 
+/// How the names of further such suites start, such as `files-multilingual`.
+pub const FILES_PREFIX: &str = "files-";
+
 /// The name of the suite of failing jobs that each have a passing run.
 pub const PAIRS: &str = "ci-pairs";
 

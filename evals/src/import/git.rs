@@ -46,12 +46,19 @@ impl<'a> Exporter<'a> {
             return Ok(tree.path_in(self.corpora));
         }
         let repository = self.repository_with(repo, tree.hash())?;
-        let listing =
-            output(git(&repository).args(["ls-tree", "-rz", "--full-tree", tree.hash()]))?;
+        self.export_from(&repository, tree)
+    }
+
+    /// The same from the repository in a folder.
+    pub fn export_from(&mut self, repository: &Path, tree: &Tree) -> Result<PathBuf> {
+        if tree.path_in(self.corpora).is_dir() {
+            return Ok(tree.path_in(self.corpora));
+        }
+        let listing = output(git(repository).args(["ls-tree", "-rz", "--full-tree", tree.hash()]))?;
         let files = files_of(&listing)?;
         let folder = tree.make_in(self.corpora, |draft| {
             let missing = files.iter().filter(|(blob, path)| !self.link(blob, &draft.join(path)));
-            write_blobs(&repository, &missing.collect::<Vec<_>>(), draft)
+            write_blobs(repository, &missing.collect::<Vec<_>>(), draft)
         })?;
         self.blobs.extend(files.into_iter().map(|(blob, path)| (blob, folder.join(path))));
         Ok(folder)
@@ -137,7 +144,7 @@ fn write_blobs(repository: &Path, files: &[&(String, String)], folder: &Path) ->
     written
 }
 
-fn git(folder: &Path) -> Command {
+pub(super) fn git(folder: &Path) -> Command {
     let mut git = Command::new("git");
     git.args(["--no-replace-objects", "-c", "core.hooksPath=/dev/null", "-C"]);
     git.arg(folder).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
@@ -145,7 +152,7 @@ fn git(folder: &Path) -> Command {
     git
 }
 
-fn output(git: &mut Command) -> Result<Vec<u8>> {
+pub(super) fn output(git: &mut Command) -> Result<Vec<u8>> {
     let output = git.output().context("cannot run git")?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "git: {}", complaint.lines().next().unwrap_or("failed"));

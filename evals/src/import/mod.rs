@@ -1,23 +1,25 @@
-//! Making `swe-files` and `swe-issues` from SWE-bench's own instances.
+//! Making suites for queries on source, from SWE-bench's instances, labelled issues or history.
 
+mod fix;
 mod git;
+mod history;
 mod patch;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use crate::corpus::{FILES, each_record};
-use crate::issues::{self, Tree, is_plain_path};
+use crate::corpus::{FILES, FILES_PREFIX, each_record};
+use crate::issues::{self, Issue, Tree};
 use crate::progress;
 use crate::upstream::write_records;
+use fix::{Files, Fix, gold_of};
 use git::Exporter;
-
-const SUITES: [&str; 2] = [FILES, issues::NAME];
+use history::Commit;
 
 #[derive(Deserialize)]
 struct Instance {
@@ -43,7 +45,7 @@ pub struct Import<'a> {
 #[derive(Debug)]
 pub struct Imported {
     /// Its suite.
-    pub name: &'static str,
+    pub name: String,
     /// Where it is.
     pub path: PathBuf,
     /// How many cases it has.
@@ -56,26 +58,82 @@ impl Import<'_> {
     pub fn swe_bench(
         &self,
         file: &Path,
+        skipped: impl FnMut(anyhow::Error),
+    ) -> Result<Vec<Imported>> {
+        let read = || {
+            let label = |(number, instance)| (format!("{}:{number}", file.display()), instance);
+            each_record::<Instance>(file)?.map(|line| line.map(label)).collect()
+        };
+        let mut ids = BTreeSet::new();
+        let fix = |exporter: &mut Exporter<'_>, instance: Result<Instance>| {
+            let instance = instance?;
+            let id = instance.instance_id.escape_debug().to_string();
+            ensure!(!ids.contains(&id), "`{id}` is used twice");
+            let fix = instance.fix(exporter).context(id.clone())?;
+            ids.insert(id);
+            Ok(fix)
+        };
+        let names = [FILES, issues::NAME].map(str::to_owned);
+        self.convert(file, (names, Files::All), read, fix, skipped)
+    }
+
+    /// The same for issues that have their `commit` and `gold`, and lack only their trees. From
+    /// `issues-NAME` or `NAME` it makes `issues-NAME` and `files-NAME`.
+    pub fn issues(&self, file: &Path, skipped: impl FnMut(anyhow::Error)) -> Result<Vec<Imported>> {
+        let label = |issue: Issue| (issue.id.escape_debug().to_string(), issue);
+        let read = || Ok(issues::read(file)?.into_iter().map(label).collect());
+        let fix = |exporter: &mut Exporter<'_>, Issue { id, repo, query, gold, tree }| {
+            ensure!(matches!(tree, Tree::Commit(_)), "it has no `commit`");
+            exporter.export(&repo, &tree)?;
+            let pairs = |ranges: Vec<RangeInclusive<usize>>| {
+                ranges.into_iter().map(|range| range.into_inner().into()).collect()
+            };
+            let gold = gold.into_iter().map(|(path, ranges)| (path, pairs(ranges))).collect();
+            Ok(Fix { id, repo, query, tree, gold })
+        };
+        self.convert(file, (names_for(&name_of(file)?), Files::LongAndAlone), read, fix, skipped)
+    }
+
+    /// The same for the newest `count` small changes to source in the repository at `folder`, each
+    /// with its message as the query. The suites are named after the folder.
+    pub fn history(
+        &self,
+        folder: &Path,
+        count: usize,
+        skipped: impl FnMut(anyhow::Error),
+    ) -> Result<Vec<Imported>> {
+        let name = name_of(folder)?;
+        let label = |commit: Commit| (commit.hash.clone(), commit);
+        let read = || Ok(history::fixes(folder, count)?.into_iter().map(label).collect());
+        let fix = |exporter: &mut Exporter<'_>, commit: Commit| {
+            let tree = Tree::commit(&commit.parent)?;
+            let gold = gold_of(&commit.changes()?, &exporter.export_from(folder, &tree)?)?;
+            Ok(Fix { id: commit.hash, repo: name.clone(), query: commit.message, tree, gold })
+        };
+        self.convert(folder, (names_for(&name), Files::LongAndAlone), read, fix, skipped)
+    }
+
+    /// Writes the suites of files and of issues, from what `read` finds in `origin`. Each item
+    /// comes with what an error calls it.
+    fn convert<T>(
+        &self,
+        origin: &Path,
+        (names, which): ([String; 2], Files),
+        read: impl FnOnce() -> Result<Vec<(String, T)>>,
+        mut fix: impl FnMut(&mut Exporter<'_>, T) -> Result<Fix>,
         mut skipped: impl FnMut(anyhow::Error),
     ) -> Result<Vec<Imported>> {
-        let paths = SUITES.map(|name| self.free_path(name));
-        let paths = paths.into_iter().collect::<Result<Vec<_>>>()?;
-        let instances: Vec<_> = each_record::<Instance>(file)?.collect::<Result<_>>()?;
+        let paths = names.iter().map(|name| self.free_path(name)).collect::<Result<Vec<_>>>()?;
+        let items = read()?;
         let mut exporter = Exporter::new(self.repositories, self.out)?;
         let unwritable = |path: &Path| format!("cannot write {}", path.display());
         fs::create_dir_all(self.out).with_context(|| unwritable(self.out))?;
 
-        let progress = progress::bar("import", instances.len());
-        let (mut files, mut issues, mut ids) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for (number, instance) in progress.wrap_iter(instances.into_iter()) {
-            let cases = instance.and_then(|instance| {
-                let id = instance.instance_id.escape_debug().to_string();
-                ensure!(!ids.contains(&id), "`{id}` is used twice");
-                let cases = instance.cases(&mut exporter).context(id.clone())?;
-                ids.insert(id);
-                Ok(cases)
-            });
-            match cases.with_context(|| format!("{}:{number}", file.display())) {
+        let progress = progress::bar("import", items.len());
+        let (mut files, mut issues) = (Vec::new(), Vec::new());
+        for (label, item) in progress.wrap_iter(items.into_iter()) {
+            let cases = fix(&mut exporter, item).and_then(|fix| fix.cases(self.out, which));
+            match cases.context(label) {
                 Ok((of_files, issue)) => {
                     files.extend(of_files);
                     issues.push(issue);
@@ -83,14 +141,19 @@ impl Import<'_> {
                 Err(error) => progress.suspend(|| skipped(error)),
             }
         }
-        ensure!(!issues.is_empty(), "no instance of {} could be imported", file.display());
+        ensure!(!issues.is_empty(), "no instance of {} could be imported", origin.display());
 
-        let suites = SUITES.into_iter().zip(paths).zip([files, issues]);
-        let written = suites.map(|((name, path), records)| {
-            write_records(&records, self.out, &path).with_context(|| unwritable(&path))?;
-            Ok(Imported { name, path, cases: records.len() })
-        });
-        written.collect()
+        let mut written = Vec::new();
+        for ((name, path), records) in names.into_iter().zip(paths).zip([files, issues]) {
+            // `eval` refuses a suite with no case.
+            if !records.is_empty() {
+                write_records(&records, self.out, &path).with_context(|| unwritable(&path))?;
+                written.push(Imported { name, path, cases: records.len() });
+            } else if path.exists() {
+                fs::remove_file(&path).with_context(|| unwritable(&path))?;
+            }
+        }
+        Ok(written)
     }
 
     /// Where a suite goes, unless that would replace a file unasked or make two suites of a name.
@@ -104,29 +167,25 @@ impl Import<'_> {
 }
 
 impl Instance {
-    /// A case of `swe-files` for each changed file, and the case of `swe-issues`.
-    fn cases(&self, exporter: &mut Exporter<'_>) -> Result<(Vec<Value>, Value)> {
+    fn fix(self, exporter: &mut Exporter<'_>) -> Result<Fix> {
         let Self { instance_id: id, repo, problem_statement: query, .. } = self;
         ensure!(!query.trim().is_empty(), "its `problem_statement` is empty");
         let (tree, changes) = (Tree::commit(&self.base_commit)?, patch::changes(&self.patch)?);
         ensure!(!changes.is_empty(), "its `patch` changes no line of an existing file");
-        let folder = exporter.export(repo, &tree)?;
-        let (mut files, mut gold) = (Vec::new(), BTreeMap::new());
-        for change in &changes {
-            let path = &change.path;
-            let is_there = is_plain_path(path) && folder.join(path).is_file();
-            ensure!(is_there, "the commit has no file {path:?}");
-            let text = String::from_utf8_lossy(&fs::read(folder.join(path))?).into_owned();
-            let lines = change.gold(&text)?;
-            ensure!(!lines.is_empty(), "its `patch` changes no line of {path:?}");
-            ensure!(gold.insert(path, lines.clone()).is_none(), "its `patch` has {path:?} twice");
-            let id = if changes.len() == 1 { id.clone() } else { format!("{id}:{path}") };
-            let command = format!("cat {}", shlex::try_quote(path)?);
-            files.push(json!({
-                "id": id, "group": repo, "command": command, "query": query, "text": text, "gold": lines,
-            }));
-        }
-        let commit = tree.hash();
-        Ok((files, json!({"id": id, "repo": repo, "commit": commit, "query": query, "gold": gold})))
+        let gold = gold_of(&changes, &exporter.export(&repo, &tree)?)?;
+        Ok(Fix { id, repo, query, tree, gold })
     }
+}
+
+/// The name of a file or folder, without its extensions or the prefix of a suite of issues.
+fn name_of(path: &Path) -> Result<String> {
+    let unreadable = || format!("cannot read {}", path.display());
+    let whole = fs::canonicalize(path).with_context(unreadable)?;
+    let name = path.file_name().or(whole.file_name()).with_context(unreadable)?.to_string_lossy();
+    let stem = name.split('.').find(|part| !part.is_empty()).unwrap_or_default();
+    Ok(stem.strip_prefix(issues::PREFIX).unwrap_or(stem).to_owned())
+}
+
+fn names_for(name: &str) -> [String; 2] {
+    [FILES_PREFIX, issues::PREFIX].map(|prefix| format!("{prefix}{name}"))
 }

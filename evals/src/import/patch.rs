@@ -96,6 +96,11 @@ fn hunk<'a>(header: &str, lines: &mut impl Iterator<Item = &'a str>) -> Option<H
 }
 
 impl Change<'_> {
+    /// How many lines it removes and adds.
+    pub fn size(&self) -> usize {
+        self.hunks.iter().map(|hunk| hunk.changed.len()).sum()
+    }
+
     /// The ranges of lines of `text` that are removed or replaced, or after which lines are
     /// inserted. As in `git apply`, a hunk may stand elsewhere than its header says.
     pub fn gold(&self, text: &str) -> Result<Vec<[usize; 2]>> {

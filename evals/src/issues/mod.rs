@@ -28,6 +28,14 @@ pub const NAME: &str = "swe-issues";
 /// The same for failing runs of planted bugs, as `evals/planted/plant.py` writes them.
 pub const PLANTED: &str = "planted-bugs";
 
+/// How the names of further suites of issues start, such as `issues-multilingual`.
+pub const PREFIX: &str = "issues-";
+
+/// Whether the suite of this name has issues, each about a whole tree.
+pub fn is_suite(name: &str) -> bool {
+    name == NAME || name == PLANTED || name.starts_with(PREFIX)
+}
+
 /// The tokens of context within which an issue is scored.
 pub const BUDGET: usize = 4000;
 
@@ -60,6 +68,7 @@ struct Record {
     gold: BTreeMap<String, Vec<[usize; 2]>>,
     release: Option<String>,
     sha256: Option<String>,
+    #[serde(alias = "base_commit")]
     commit: Option<String>,
 }
 

@@ -46,7 +46,7 @@ impl Trees {
         }
         let Tree::Release { package, sha256 } = tree else {
             let path = tree.path_in(&self.beside);
-            bail!("there is no tree at {}: run `squeeze corpora import` again", path.display());
+            bail!("there is no tree at {}: `squeeze corpora import` exports it", path.display());
         };
         let cache = self.cache.as_ref().context("there is no home folder: set SQUEEZE_HOME")?;
         tree.make_in(cache, |draft| release::unpack(&self.index, package, sha256, draft))

@@ -15,16 +15,16 @@ use crate::systems::Windows;
 use crate::upstream::is_unseen;
 
 /// Why the suite in `path` cannot be scored without being asked for, if a tree is missing.
-pub(super) fn lack(path: &Path) -> Result<Option<String>> {
+pub(super) fn lack(name: &str, path: &Path) -> Result<Option<String>> {
     let (issues, trees) = (read(path)?, Trees::of(path));
     let mut missing = by_tree(&issues);
     missing.retain(|tree, _| trees.find(tree).is_none());
     let remedy = match missing.keys().any(|it| matches!(it, Tree::Commit(_))) {
-        true => "run `squeeze corpora import` again",
+        true => "`squeeze corpora import` exports them",
         false => "name the suite to download them from the Python package index",
     };
     let count = missing.len();
-    Ok((count > 0).then(|| format!("{NAME}, as it lacks {count} of its source trees: {remedy}")))
+    Ok((count > 0).then(|| format!("{name}, as it lacks {count} of its source trees: {remedy}")))
 }
 
 pub(super) fn score(name: &str, path: &Path, rules: &RuleSet) -> Result<SuiteResult> {

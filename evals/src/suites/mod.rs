@@ -21,7 +21,7 @@ pub use settings::{RuleLoader, Settings};
 pub use task::{FAILURE_QUERY, Task};
 
 use crate::corpus::{PAIRS, QuestionSet, Suite, files_in};
-use crate::issues::{NAME as ISSUES, PLANTED};
+use crate::issues::is_suite as has_issues;
 use crate::results::SuiteResult;
 use crate::upstream::is_unseen;
 use crate::workdays;
@@ -41,7 +41,7 @@ pub enum Source {
     /// A name, and a file of cases.
     Cases(String, PathBuf),
     /// A file of issues, each about a whole source tree.
-    Issues(&'static str, PathBuf),
+    Issues(String, PathBuf),
     /// A file of logs with the template of each line.
     Loghub(PathBuf),
     /// A file of conversations, for how much of their shell output the rules understand.
@@ -72,9 +72,9 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
         let files = corpora_in(folder)?;
         ensure!(!files.is_empty(), "there is no *.jsonl or *.jsonl.zst in {}", folder.display());
         for (name, path) in files {
-            if name == ISSUES
+            if has_issues(&name)
                 && names.is_empty()
-                && let Some(lack) = issues::lack(&path)?
+                && let Some(lack) = issues::lack(&name, &path)?
             {
                 left_out.push(lack);
                 continue;
@@ -88,8 +88,7 @@ pub fn select(names: &[String], folder: Option<&Path>) -> Result<Selection> {
                 );
             }
             let source = match name.as_str() {
-                ISSUES => Source::Issues(ISSUES, path.clone()),
-                PLANTED => Source::Issues(PLANTED, path.clone()),
+                _ if has_issues(&name) => Source::Issues(name, path.clone()),
                 loghub::NAME => Source::Loghub(path.clone()),
                 conversations::NAME => Source::Coverage(path.clone()),
                 workdays::NAME => Source::WorkdayCoverage(path.clone()),

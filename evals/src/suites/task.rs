@@ -1,6 +1,6 @@
 //! What a labelled suite asks of a filter.
 
-use crate::corpus::{FILES, QuestionSet, Suite};
+use crate::corpus::{FILES, FILES_PREFIX, QuestionSet, Suite};
 
 /// The question of a case that has none of its own.
 pub const FAILURE_QUERY: &str = "why did the build fail";
@@ -21,7 +21,10 @@ pub enum Task {
 impl Task {
     /// The task of a suite.
     pub fn of(suite: &Suite) -> Self {
-        if suite.name == FILES {
+        if suite.name == FILES
+            || suite.name.starts_with(FILES_PREFIX)
+                && suite.cases.iter().all(|case| case.query.is_some())
+        {
             Self::Files
         } else if QuestionSet::ALL.iter().any(|set| set.name() == suite.name) {
             Self::Questions

@@ -1,6 +1,6 @@
 //! Fitting the weights that rank source for a query, to issues and the lines that fixed them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -26,22 +26,27 @@ pub struct Relevance<'a> {
     rules: &'a RuleSet,
     /// Where the trees' indexes are kept between the passes over them.
     state: &'a Path,
-    by_tree: BTreeMap<PathBuf, Vec<Issue>>,
+    /// Each issue is with the name of its suite.
+    by_tree: BTreeMap<PathBuf, Vec<(&'a str, Issue)>>,
 }
 
 impl<'a> Relevance<'a> {
-    /// Takes `issues`, and downloads the trees that are missing.
-    pub fn new(
-        rules: &'a RuleSet,
-        issues: Vec<Issue>,
-        trees: &Trees,
-        state: &'a Path,
-    ) -> Result<Self> {
-        let mut by_tree = BTreeMap::<_, Vec<_>>::new();
+    /// It has no issues yet.
+    pub fn new(rules: &'a RuleSet, state: &'a Path) -> Self {
+        Self { rules, state, by_tree: BTreeMap::new() }
+    }
+
+    /// Takes the `issues` of a suite, and downloads the trees that are missing.
+    pub fn add(&mut self, suite: &'a str, issues: Vec<Issue>, trees: &Trees) -> Result<()> {
         for issue in issues {
-            by_tree.entry(trees.get(&issue.tree)?).or_default().push(issue);
+            self.by_tree.entry(trees.get(&issue.tree)?).or_default().push((suite, issue));
         }
-        Ok(Self { rules, state, by_tree })
+        Ok(())
+    }
+
+    /// Whether it has no issue.
+    pub fn is_empty(&self) -> bool {
+        self.by_tree.is_empty()
     }
 
     /// The weights for the repositories that `uses` accepts, as a rule file.
@@ -51,14 +56,13 @@ impl<'a> Relevance<'a> {
         with_weights: WithWeights<'_>,
     ) -> Result<String> {
         let lines = self.each(uses, |repository, issue| self.line_choices(repository, issue))?;
-        let about = format!(
-            "Ranks source for a query. Fitted on {} SWE-bench issues (Jimenez et al., ICLR 2024).",
-            lines.len()
-        );
+        let suites = Vec::from_iter(BTreeSet::from_iter(lines.iter().map(|(suite, _)| *suite)));
+        let (count, suites) = (lines.len(), suites.join(", "));
+        let about = format!("Ranks source for a query. Fitted on {count} cases of {suites}.");
         let mut file = format!(
             "# Written by `squeeze train`.\nkind = \"weights\"\nid = \"relevance\"\nabout = {about:?}\n"
         );
-        write_group(&mut file, "lines", lines.iter().flatten().collect())?;
+        write_group(&mut file, "lines", lines.iter().flat_map(|(_, choices)| choices).collect())?;
 
         // A file is judged by its lines too, so those weights come first.
         let rules = with_weights(file.clone())?;
@@ -70,7 +74,7 @@ impl<'a> Relevance<'a> {
             let rows = rows.map(|(row, file)| (row, issue.gold.contains_key(&file.path)));
             Ok(Choice::new(&features, &rows.collect::<Vec<_>>()))
         })?;
-        write_group(&mut file, "files", files.iter().flatten().collect())?;
+        write_group(&mut file, "files", files.iter().flat_map(|(_, choice)| choice).collect())?;
         Ok(file)
     }
 
@@ -94,9 +98,9 @@ impl<'a> Relevance<'a> {
             let scores = self.each(&is_scored, |repository, issue| {
                 Ok((issue.id.clone(), issue.score_context(repository, &rules)?))
             })?;
-            for (id, scores) in scores {
+            for (suite, (id, scores)) in scores {
                 for (metric, score) in issues::METRICS.into_iter().zip(scores) {
-                    record(issues::NAME, metric.name, &id, score);
+                    record(suite, metric.name, &id, score);
                 }
             }
             for suite in suites {
@@ -118,7 +122,7 @@ impl<'a> Relevance<'a> {
         self.by_tree
             .values()
             .flatten()
-            .for_each(|issue| *sizes.entry(&issue.repo).or_default() += 1);
+            .for_each(|(_, issue)| *sizes.entry(&issue.repo).or_default() += 1);
         let mut sizes = Vec::from_iter(sizes);
         sizes.sort_by_key(|&(_, size)| usize::MAX - size);
         let mut totals = [0; FOLDS];
@@ -130,26 +134,30 @@ impl<'a> Relevance<'a> {
         sizes.into_iter().map(place).collect()
     }
 
+    /// What `work` gives for each issue that `uses` accepts, with the name of its suite.
     fn each<T: Send>(
         &self,
         uses: &(dyn Fn(&str) -> bool + Sync),
         work: impl Fn(&Repository<'_>, &Issue) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let mut results = Vec::new();
-        for (root, issues) in
-            self.by_tree.iter().filter(|(_, issues)| issues.iter().any(|issue| uses(&issue.repo)))
-        {
+    ) -> Result<Vec<(&'a str, T)>> {
+        let of_tree = |(root, issues): (&PathBuf, &Vec<(&'a str, Issue)>)| {
+            let issues = Vec::from_iter(issues.iter().filter(|(_, issue)| uses(&issue.repo)));
+            if issues.is_empty() {
+                return Ok(Vec::new());
+            }
             let repository = Repository::open(root, self.rules, Some(self.state))?;
-            let work = |issue| work(&repository, issue).with_context(|| format!("in {}", issue.id));
-            let issues = issues.par_iter().filter(|issue| uses(&issue.repo));
-            results.extend(issues.map(work).collect::<Result<Vec<T>>>()?);
-        }
-        Ok(results)
+            let of_issue = |(suite, issue): &(&'a str, Issue)| {
+                Ok((*suite, work(&repository, issue).with_context(|| format!("in {}", issue.id))?))
+            };
+            issues.into_par_iter().map(of_issue).collect()
+        };
+        let results: Result<Vec<Vec<_>>> = self.by_tree.iter().map(of_tree).collect();
+        Ok(results?.into_iter().flatten().collect())
     }
 
     /// For each changed file, the choice among its lines.
     fn line_choices(&self, repository: &Repository<'_>, issue: &Issue) -> Result<Vec<Choice>> {
-        let (query, mut choices) = (Query::new(self.rules, &issue.query), Vec::new());
+        let (query, mut choices) = (Query::new(self.rules, &issue.query), Vec::<Choice>::new());
         for (path, changed) in &issue.gold {
             let Some(file) = repository.find(path) else { continue };
             let text = repository.read(file)?;
@@ -162,6 +170,9 @@ impl<'a> Relevance<'a> {
             let rows: Vec<_> = rows.map(|at| (at, is_changed(at))).collect();
             choices.extend(Choice::new(&source.features(&query, &mut Terms::default()), &rows));
         }
+        // An issue counts once, however many files its fix changed.
+        let share = 1.0 / choices.len() as f32;
+        choices.iter_mut().for_each(|choice| choice.weight = share);
         Ok(choices)
     }
 }

@@ -591,6 +591,10 @@ pub struct Language {
     pub outline: Option<MatcherId>,
     /// Matches a line that starts a definition, up to its name.
     pub definitions: Option<MatcherId>,
+    /// Lines that neither start nor end a definition, however they are indented.
+    pub statements: Option<MatcherId>,
+    /// Lines that mark a definition as the tests of the code around it.
+    pub tests: Option<MatcherId>,
     /// Finds the index in `tokens` of what a text starts with.
     pub lexer: MatcherId,
     /// Per pattern of the lexer, what it matches.

@@ -28,18 +28,19 @@ pub enum Corpora {
         #[arg(long, value_name = "URL", env = "SQUEEZE_MIRROR")]
         mirror: Option<String>,
     },
-    /// Make the suites swe-files and swe-issues from SWE-bench's instances, with git
+    /// Make suites for queries on source, from issues or a repository's history, with git
     Import(Importing),
 }
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   squeeze corpora import swe-bench lite.jsonl
-  squeeze corpora import swe-bench lite.jsonl --repos clones --out cases")]
+  squeeze corpora import swe-bench lite.jsonl --repos clones --out cases
+  squeeze corpora import history ~/src/shop --out cases")]
 pub struct Importing {
     /// The format of FILE
     format: Format,
-    /// JSON Lines with instance_id, repo, base_commit, problem_statement and patch
+    /// A file of JSON Lines or, for `history`, the folder of a repository
     file: PathBuf,
     /// A folder or an address that holds the repositories as OWNER/NAME
     #[arg(long, value_name = "DIR|URL", default_value = "https://github.com")]
@@ -47,6 +48,9 @@ pub struct Importing {
     /// The folder for the cases and their trees [default: that of fetched corpora]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// For `history`, how many commits to take
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    commits: usize,
     /// Replace the cases of an earlier import
     #[arg(long)]
     force: bool,
@@ -54,7 +58,12 @@ pub struct Importing {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
+    /// Records with instance_id, repo, base_commit, problem_statement and patch
     SweBench,
+    /// Records with id, repo, commit or base_commit, query and gold
+    Issues,
+    /// Small commits, each with its message as the query
+    History,
 }
 
 impl Corpora {
@@ -80,6 +89,8 @@ impl Importing {
         };
         let suites = match self.format {
             Format::SweBench => import.swe_bench(&self.file, skipped)?,
+            Format::Issues => import.issues(&self.file, skipped)?,
+            Format::History => import.history(&self.file, self.commits, skipped)?,
         };
         for suite in suites {
             writeln!(out, "{}: {} in {}", suite.name, suite.cases, suite.path.display())?;

@@ -12,6 +12,7 @@ use crate::sandbox::{Run, Sandbox, assert_has};
 const CART: &str = "def total(prices):\n    subtotal = sum(prices)\n    return round(subtotal)\n";
 const FIX: &str = "--- a/shop/cart.py\n+++ b/shop/cart.py\n@@ -2,2 +2,2 @@\n     subtotal = sum(prices)\n\
                    -    return round(subtotal)\n+    return round(subtotal, 2)\n";
+const MESSAGE: &str = "Double the rate of tax, since the old one is no longer right";
 
 /// The repository `repos/my/shop`, and its two commits.
 struct Shop {
@@ -40,11 +41,12 @@ impl Shop {
         sandbox.write("repos/my/shop/shop/cart.py", CART);
         // A checkout would change the line ends, and an archive would leave the files out.
         sandbox.write("repos/my/shop/.gitattributes", "*.py eol=crlf export-ignore\n");
+        sandbox.write("repos/my/message", format!("{MESSAGE}\n\nSigned-off-by: test\n"));
         git("init --quiet");
         let commits = ["RATE = 1\n", "RATE = 2\n"].map(|text| {
             sandbox.write("repos/my/shop/shop/tax.py", text);
             git("add .");
-            git("commit --quiet --message=change");
+            git("commit --quiet --file=../message");
             git("rev-parse HEAD")
         });
         Some(Self { sandbox, commits })
@@ -62,7 +64,11 @@ impl Shop {
 
     fn import(&self, instances: &[String], options: &[&str]) -> Run {
         self.sandbox.write("in.jsonl", format!("\u{feff}{}", instances.join("\r\n")));
-        let arguments = [&["corpora", "import", "swe-bench", "in.jsonl"], options].concat();
+        self.import_as(&[&["swe-bench", "in.jsonl"], options].concat())
+    }
+
+    fn import_as(&self, arguments: &[&str]) -> Run {
+        let arguments = [&["corpora", "import"], arguments].concat();
         let path = env::var_os("PATH").map(|it| ("PATH", it));
         Run::of(self.sandbox.command(&arguments).envs(path), b"")
     }
@@ -70,6 +76,34 @@ impl Shop {
     fn records(&self, path: &str) -> Vec<Value> {
         read_records(&self.sandbox.path(path), |record, _| Ok(record)).unwrap()
     }
+}
+
+#[test]
+fn history_becomes_issues_that_can_be_scored() {
+    let Some(shop) = Shop::new() else { return };
+    let said = shop.import_as(&["history", "repos/my/shop", "--out", "cases"]).text();
+    assert_has(&said, &["issues-shop: 1 in"]);
+    let expected = json!({
+        "id": shop.commits[1], "repo": "shop", "commit": shop.commits[0], "query": MESSAGE,
+        "gold": {"shop/tax.py": [[1, 1]]},
+    });
+    assert_eq!(shop.records("cases/issues-shop.jsonl.zst"), [expected]);
+    let mut eval = shop.sandbox.command(&["eval", "issues-shop", "--corpora", "cases"]);
+    assert_has(&Run::of(&mut eval, b"").text(), &["changed lines shown"]);
+}
+
+#[test]
+fn labelled_issues_get_their_trees() {
+    let Some(shop) = Shop::new() else { return };
+    let issue = json!({
+        "id": "one", "repo": "my/shop", "base_commit": shop.commits[0], "query": "cents are lost",
+        "gold": {"shop/cart.py": [[3, 3]]},
+    });
+    shop.sandbox.write("issues-mine.jsonl", issue.to_string());
+    let arguments = ["issues", "issues-mine.jsonl", "--repos", "repos", "--out", "cases"];
+    assert_has(&shop.import_as(&arguments).text(), &["issues-mine: 1 in"]);
+    let tree = Tree::commit(&shop.commits[0]).unwrap().path_in(&shop.sandbox.path("cases"));
+    assert_eq!(fs::read_to_string(tree.join("shop/cart.py")).unwrap(), CART);
 }
 
 #[test]

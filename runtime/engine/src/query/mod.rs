@@ -10,6 +10,7 @@ mod parsed;
 pub(crate) mod source;
 mod terms;
 mod traces;
+mod voices;
 
 pub use location::Location;
 pub use locations::locations;

@@ -6,6 +6,7 @@ use squeeze_ruleset::RuleSet;
 use super::location::Location;
 use super::locations::locations;
 use super::terms::{Term, Terms, identifiers, phrase, words};
+use super::voices::{Markdown, Voice};
 use crate::tokens::rank;
 
 /// How many bytes of a query are read.
@@ -32,12 +33,23 @@ pub struct Mention {
     pub in_prose: bool,
     /// Whether it is written as code: compound, quoted, called or dotted.
     pub is_code: bool,
+    /// How often its author wrote it, which leaves out pasted blocks, links and an issue's form.
+    pub said: u32,
+    /// How often it is in a fenced block.
+    pub pasted: u32,
+    /// How often it is between backticks in what its author wrote.
+    pub ticked: u32,
 }
 
 impl Mention {
     /// What a match of it counts.
     pub fn weight(&self) -> f32 {
         self.rarity * (1.0 + (self.count as f32).ln()) * if self.in_title { 2.0 } else { 1.0 }
+    }
+
+    /// What a match of it counts, by one of its counts alone.
+    pub fn weight_at(&self, count: u32) -> f32 {
+        if count == 0 { 0.0 } else { self.rarity * (1.0 + (count as f32).ln()) }
     }
 
     /// From 0 to 1: how sure it is that a name means a definition, and is not just a word.
@@ -51,6 +63,9 @@ impl Mention {
         self.in_title |= other.in_title;
         self.in_prose |= other.in_prose;
         self.is_code |= other.is_code;
+        self.said += other.said;
+        self.pasted += other.pasted;
+        self.ticked += other.ticked;
     }
 }
 
@@ -77,17 +92,23 @@ impl Query {
         let mut query =
             Self { text: text.to_owned(), locations: locations(rules, text), ..Self::default() };
         let (terms, mut in_order) = (Terms::default(), Vec::new());
+        let mut markdown = Markdown::default();
         for (number, line) in text.lines().enumerate() {
+            let mut voices = markdown.voices(line, number == 0);
             let (in_title, in_prose) = (number == 0, number == 0 || is_sentence(line));
             for (at, name) in identifiers(line) {
                 let words = words(name);
                 let is_code = words.len() > 1 || is_marked_as_code(line, at, name);
+                let voice = voices.at(at);
                 let mention = |word: &str| Mention {
                     rarity: rarity(word),
                     count: 1,
                     in_title,
                     in_prose,
                     is_code,
+                    said: u32::from(matches!(voice, Voice::Said | Voice::Ticked)),
+                    pasted: u32::from(voice == Voice::Pasted),
+                    ticked: u32::from(voice == Voice::Ticked),
                 };
                 query.names.entry(name.to_owned()).or_default().add(mention(&name.to_lowercase()));
                 for word in &words {
@@ -98,6 +119,11 @@ impl Query {
         }
         query.phrases = in_order.windows(2).chain(in_order.windows(3)).map(phrase).collect();
         query
+    }
+
+    /// Whether it is a question of one line, and not a pasted issue or output.
+    pub fn is_question(&self) -> bool {
+        self.text.trim().lines().count() == 1
     }
 
     /// Whether a text that `has` some terms has enough of the query to hold an answer.

@@ -62,6 +62,26 @@ fn a_trace_in_an_issue_leads_to_its_line_under_a_budget() {
 }
 
 #[test]
+fn tests_in_a_file_of_code_answer_only_when_they_are_asked_for() {
+    let filler =
+        (0..30).map(|n| format!("fn sum_{n}(rows: &[u8]) -> u8 {{\n    rows[{n}]\n}}\n\n"));
+    let text = filler.collect::<String>()
+        + "fn delay(attempt: u32) -> u32 {\n    (1 << attempt).min(CEILING)\n}\n\n\
+           #[cfg(test)]\nmod tests {\n    #[test]\n    fn retry_delay_has_a_ceiling() {\n        \
+           assert_eq!(delay(30), CEILING, \"the retry delay has a ceiling\");\n    }\n}\n";
+    let ask = |query: &str| {
+        let (command, query) = (Some("cat src/backoff.rs".into()), Some(query.into()));
+        let options = Options { command, query, ..Options::default() };
+        String::from_utf8(apply(text.as_bytes(), &options)).unwrap()
+    };
+    let answer = ask("the ceiling of the retry delay");
+    assert!(answer.contains("1 << attempt") && !answer.contains("assert_eq!"), "{answer}");
+    for query in ["the test for the ceiling of the retry delay", "retry_delay_has_a_ceiling"] {
+        assert!(ask(query).contains("assert_eq!"), "{}", ask(query));
+    }
+}
+
+#[test]
 fn definitions_are_found_by_the_rules_and_indentation() {
     for (path, text, expected) in [
         (
@@ -87,6 +107,23 @@ fn definitions_are_found_by_the_rules_and_indentation() {
             "A 0..5, b 1..4",
         ),
         ("a.rb", "module A\n  def self.b\n    1\n  end\nend\n", "A 0..5, b 1..4"),
+        (
+            "a.rb",
+            "def a\n  glob('**/*')\nrescue E\n  2\nend\ndef b\n  '*/'\nend\n",
+            "a 0..5, b 5..8",
+        ),
+        ("a.c", "int a(void) {\n#ifdef B\n  b();\n#endif\nout:\n  return 0;\n}\n", "a 0..7"),
+        (
+            "a.cc",
+            "class A {\npublic:\n  int b(int x) const {\n    if (x) {\n    }\n  }\n};\n",
+            "A 0..7, b 2..6",
+        ),
+        (
+            "a.php",
+            "<?php\nfinal class A\n{\n    public function b()\n    {\n    }\n}\n",
+            "A 1..7, b 3..6",
+        ),
+        ("a.js", "function a() {\n  if(b) {\n  }\n}\nif (c) {\n  d();\n}\n", "a 0..4"),
     ] {
         let source = Source::new(squeeze_rules::built_in(), path, text, None);
         let found = source.definitions[1..].iter().map(|it| format!("{} {:?}", it.name, it.lines));

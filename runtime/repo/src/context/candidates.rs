@@ -6,7 +6,7 @@ use squeeze_engine::query::{
 };
 
 use super::{frames, roles};
-use crate::{Field, FileId, Repository};
+use crate::{Field, FileId, Repository, Role};
 
 /// How many files are read, and one more for each so many tokens of the budget.
 const READ: usize = 14;
@@ -15,8 +15,9 @@ const TOKENS_PER_FILE: usize = 1000;
 const SATURATION: f32 = 1.2;
 /// What each feature counts in choosing the files to read. It is fixed, so that the fitted weights
 /// do not choose what they are fitted on.
-const SHORTLIST: [(&str, f32); 9] = [
-    ("words", 3.0),
+const SHORTLIST: [(&str, f32); 10] = [
+    ("words", 2.0),
+    ("said words", 1.5),
     ("prose words", 2.0),
     ("title words", 1.5),
     ("definition words", 1.5),
@@ -49,7 +50,17 @@ impl Candidates {
         }
         let (files, all) = (repository.files(), features(repository, query, &places));
         let (named, by_role) = (all.column("path named"), roles::priors(query));
-        let prior = |file: FileId| if named[file] > 0.0 { 1.0 } else { by_role(files[file].role) };
+        let tail = |file: FileId| Vec::from_iter(files[file].path.rsplit('/').take(2));
+        let named_source: FxHashSet<_> = (0..files.len())
+            .filter(|&file| named[file] > 0.0 && files[file].role == Role::Source)
+            .map(tail)
+            .collect();
+        // Tests and copies often lie at paths that end as that of their source does.
+        let is_meant = |file: FileId| {
+            named[file] > 0.0
+                && (!named_source.contains(&tail(file)) || query.text.contains(&files[file].path))
+        };
+        let prior = |file: FileId| if is_meant(file) { 1.0 } else { by_role(files[file].role) };
         let mut scores: Vec<f32> = (0..files.len()).map(|file| prior(file).ln()).collect();
         for (name, weight) in SHORTLIST {
             scores.iter_mut().zip(all.column(name)).for_each(|(sum, it)| *sum += weight * it);
@@ -91,13 +102,15 @@ fn features<'q>(
         [(Field::Body, "", 0.75), (Field::Names, "definition ", 0.5), (Field::Path, "path ", 0.0)]
     {
         let scores = bm25(repository, query, field, length_correction);
-        for (at, name) in ["words", "title words", "prose words"].into_iter().enumerate() {
+        for (at, name) in
+            ["words", "title words", "prose words", "said words"].into_iter().enumerate()
+        {
             let column = relative(scores.iter().map(|it| it[at]).collect());
             features.add(format!("{prefix}{name}"), column);
         }
     }
 
-    let mut defines = vec![[0.0_f32; 3]; files.len()];
+    let mut defines = vec![[0.0_f32; 4]; files.len()];
     for (name, mention) in &query.names {
         let definers = repository.defining(name);
         add(&mut defines, &definers, shares(mention, mention.certainty() / definers.len() as f32));
@@ -105,6 +118,7 @@ fn features<'q>(
     features.add("defines", defines.iter().map(|it| it[0].ln_1p()));
     features.add("defines title", defines.iter().map(|it| it[1].min(1.0)));
     features.add("defines prose", defines.iter().map(|it| it[2].ln_1p()));
+    features.add("defines said", defines.iter().map(|sums| sums[3].ln_1p()));
 
     let parts: Vec<(usize, &str)> = identifiers(&query.text).collect();
     let joined = |&[(at, first), (next, second)]: &[(usize, &'q str); 2]| {
@@ -134,12 +148,13 @@ fn features<'q>(
     features
 }
 
-/// `value` for all of a query, for its title and for its prose.
-fn shares(mention: &Mention, value: f32) -> [f32; 3] {
-    [true, mention.in_title, mention.in_prose].map(|counts| f32::from(counts) * value)
+/// `value` for all of a query, for its title, for its prose and for what its author wrote.
+fn shares(mention: &Mention, value: f32) -> [f32; 4] {
+    [true, mention.in_title, mention.in_prose, mention.said > 0]
+        .map(|counts| f32::from(counts) * value)
 }
 
-fn add(sums: &mut [[f32; 3]], files: &[FileId], values: [f32; 3]) {
+fn add(sums: &mut [[f32; 4]], files: &[FileId], values: [f32; 4]) {
     for &file in files {
         sums[file].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
     }
@@ -151,11 +166,11 @@ fn bm25(
     query: &Query,
     field: Field,
     correction: f32,
-) -> Vec<[f32; 3]> {
+) -> Vec<[f32; 4]> {
     let files = repository.files();
     let length = |file: FileId| files[file].length(field) as f32;
     let mean = ((0..files.len()).map(length).sum::<f32>() / files.len() as f32).max(1.0);
-    let mut scores = vec![[0.0; 3]; files.len()];
+    let mut scores = vec![[0.0; 4]; files.len()];
     for (&term, mention) in &query.terms {
         let postings = repository.postings(field, term);
         let holders = postings.len() as f32;

@@ -5,7 +5,7 @@
 //! 2. **Lines.** Each of those is ranked as `apply --query` ranks one file, with tree-sitter's
 //!    definitions.
 //! 3. **Files.** Fitted weights join the first step's scores with what the lines showed, such as a
-//!    quoted error message.
+//!    quoted error message, and with whether a match in another file uses what this one defines.
 //! 4. **Packing.** A line's worth is its file's share times its share of the file. The runs of most
 //!    worth that fit are shown, each paying for its citation.
 //!
@@ -30,6 +30,7 @@ mod frames;
 mod layout;
 mod roles;
 mod source;
+mod uses;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -164,15 +165,19 @@ fn rank_lines<'a>(
         let features = source.features(query, terms);
         let mut values = source.odds(rules, &features);
         let total = normalise(&mut values);
-        (Ranked { source, values }, (total, BEST_OF_LINES.map(|name| features.highest(name))))
+        let logic = features.column("logic").iter().sum::<f32>() / values.len() as f32;
+        let best = BEST_OF_LINES.map(|name| features.highest(name));
+        (Ranked { source, values }, (total, logic, best))
     };
     let files = candidates.files.par_iter().zip(texts);
     let (ranked, found): (Vec<_>, Vec<_>) = files.map_init(Terms::default, rank).unzip();
     candidates
         .features
-        .add("odds of lines", found.iter().map(|(total, _)| total.max(1e-3).ln() / 2.0));
+        .add("odds of lines", found.iter().map(|(total, ..)| total.max(1e-3).ln() / 2.0));
     for (at, name) in BEST_OF_LINES.into_iter().enumerate() {
-        candidates.features.add(format!("best {name}"), found.iter().map(|(_, best)| best[at]));
+        candidates.features.add(format!("best {name}"), found.iter().map(|(.., best)| best[at]));
     }
+    candidates.features.add("logic", found.iter().map(|(_, share, _)| 4.0 * share.sqrt()));
+    uses::add(repository, &candidates.files, &ranked, &mut candidates.features);
     ranked
 }

@@ -21,7 +21,7 @@ const ASKED: f32 = 4.0;
 /// A pasted issue has many words, which tests and docs match best, and wants a change to source.
 /// So there the factors count twice, or once for a role that its title mentions.
 pub(super) fn priors(query: &Query) -> impl Fn(Role) -> f32 {
-    let is_question = query.text.trim().lines().count() == 1;
+    let is_question = query.is_question();
     let terms = &mut Terms::default();
     let factors = ROLES.map(|(role, factor, words)| {
         let in_title = |term| query.terms.get(term).is_some_and(|it| it.in_title);

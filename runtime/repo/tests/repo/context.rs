@@ -41,6 +41,17 @@ fn shows(context: &Context, path: &str, line: usize) -> bool {
 }
 
 #[test]
+fn a_test_is_not_meant_when_its_path_only_ends_like_the_named_source() {
+    let tree = project();
+    let test =
+        "def test_retry_delay(scheduler):\n    assert scheduler.retry_delay(30) == ceiling\n";
+    tree.write("tests/jobs/scheduler.py", test);
+    let issue = "The retry delay passes the ceiling\n\nSee retry_delay in jobs/scheduler.py.";
+    let found = ask(&tree, issue, 256);
+    assert_eq!(found.excerpts[0].path, "jobs/scheduler.py", "{}", found.text);
+}
+
+#[test]
 fn a_question_leads_to_its_definition() {
     let found = ask(&project(), "how is the delay between retries computed", 3000);
     assert_eq!(found.excerpts[0].path, "jobs/scheduler.py");

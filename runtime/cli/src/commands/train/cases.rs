@@ -10,7 +10,7 @@ pub const NO_CASES: &str = "there is no case to fit on; `--all-groups` adds held
 
 #[derive(clap::Args)]
 pub struct CaseOptions {
-    /// Files of labelled cases, as `.jsonl` or `.jsonl.zst`; with `swe-issues`, fits queries on source
+    /// Files of labelled cases, as `.jsonl` or `.jsonl.zst`; with `swe-issues` or `issues-*`, fits queries on source
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
     /// Also use the groups that `squeeze eval` reports as held out

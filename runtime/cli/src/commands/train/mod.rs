@@ -58,19 +58,19 @@ impl Train {
         if self.models.chat {
             return self.write(&models::chat_examples(&self.cases, &self.rules)?, out);
         }
-        let (mut suites, mut issue_file) = (Vec::new(), None);
+        let (mut suites, mut issue_files) = (Vec::new(), Vec::new());
         for path in &self.cases.files {
             match suite_name(path).as_str() {
-                issues::NAME => issue_file = Some(path),
+                name if issues::is_suite(name) => issue_files.push((name.to_owned(), &**path)),
                 name => suites.push(Suite::read(name, path)?),
             }
         }
         for Suite { name, cases } in &mut suites {
             cases.retain(|case| self.cases.uses(name, &case.group));
         }
-        let text = match issue_file {
-            Some(path) => self.for_source(path, &suites)?,
-            None => self.for_logs(&suites)?,
+        let text = match issue_files.is_empty() {
+            false => self.for_source(&issue_files, &suites)?,
+            true => self.for_logs(&suites)?,
         };
         self.write(&text, out)
     }
@@ -97,12 +97,15 @@ impl Train {
     }
 
     /// The cases of `suites` are only scored.
-    fn for_source(&self, issue_file: &Path, suites: &[Suite]) -> Result<String> {
-        let mut issues = issues::read(issue_file)?;
-        issues.retain(|issue| self.cases.uses(issues::NAME, &issue.repo));
-        ensure!(!issues.is_empty(), NO_CASES);
+    fn for_source(&self, issue_files: &[(String, &Path)], suites: &[Suite]) -> Result<String> {
         let (state, rules) = (state_folder()?, self.rules.load()?);
-        let relevance = Relevance::new(&rules, issues, &Trees::of(issue_file), &state)?;
+        let mut relevance = Relevance::new(&rules, &state);
+        for (name, path) in issue_files {
+            let mut issues = issues::read(path)?;
+            issues.retain(|issue| self.cases.uses(issues::NAME, &issue.repo));
+            relevance.add(name, issues, &Trees::of(path))?;
+        }
+        ensure!(!relevance.is_empty(), NO_CASES);
         let with_weights = |text| self.with_weights(text);
         match self.cross_validate {
             true => Ok(table(relevance.cross_validate(suites, &with_weights)?)),

@@ -53,7 +53,9 @@ pub(crate) fn answer(
     }
 
     let finish = |mut shown: Vec<bool>| {
-        source.add_signatures(&mut shown);
+        if plan.answers_only {
+            source.add_signatures(&mut shown);
+        }
         shown.iter_mut().zip(&page.lines).for_each(|(shown, line)| *shown &= !line.is_stub);
         let rendered = render_without_cheap_gaps(page, shown, plan, recall);
         let tokens = rendered.tokens();
@@ -61,8 +63,11 @@ pub(crate) fn answer(
     };
     let (budget, marker) = (plan.budget?, marker_cost(page));
     let (all, tokens) = finish(values.iter().map(|&value| value > 0.0).collect());
-    match tokens <= budget {
-        true => Some(all),
-        false => best_by_worth(&items(page, &values, marker), marker, budget, Aim::Fullest, finish),
+    if tokens <= budget {
+        return Some(all);
     }
+    // Each line pays for the first lines of the definitions around it.
+    let mut items = items(page, &values, marker);
+    items.iter_mut().zip(source.header_counts()).for_each(|(item, count)| item.depth = count);
+    best_by_worth(&items, marker, budget, Aim::Fullest, finish)
 }

@@ -29,7 +29,8 @@ impl Match<'_> {
         let words = bodies.scores(self, Mention::weight);
         let prose = bodies.scores(self, |mention| mention.weight() * f32::from(mention.in_prose));
         let named = |worth: fn(&Mention) -> f32| -> Vec<f32> {
-            let mention = |at: usize| self.query.names.get(&definitions[at].name);
+            let mention =
+                |at: usize| self.query.names.get(&definitions[at].name).filter(|_| !self.muted[at]);
             all().map(|at| mention(at).map_or(0.0, worth) / alike(at).sqrt()).collect()
         };
         let mentioned = named(Mention::certainty);
@@ -72,6 +73,7 @@ impl Match<'_> {
         let seed =
             |at: usize| (words[at].powi(2) + mentioned[at]) / 2.0 + in_title[at] + frames[at];
         let [callee, caller] = self.calls(&namesakes, seed);
+        features.add("called through another", self.calls(&namesakes, |at| callee[at])[0].clone());
         features.add("called by a match", callee);
         features.add("calls a match", caller);
         features.add("frame", frames);

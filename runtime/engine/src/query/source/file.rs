@@ -5,23 +5,14 @@ use std::ops::Range;
 use squeeze_ruleset::RuleSet;
 
 use super::comments::{Content, contents, language_of};
-use crate::query::terms::identifiers;
+use super::outline::{Definition, MAX_NESTING, Patterns, by_indentation};
 
 /// The most lines of one signature.
 const MAX_SIGNATURE: usize = 12;
 /// How many characters of a name are cited.
 const MAX_NAME: usize = 60;
-/// Definitions that lie deeper belong to the one around them.
-const MAX_NESTING: usize = 32;
-
-/// A function, a class, a section or the like.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Definition {
-    /// Its own name, without those around it.
-    pub name: String,
-    /// Its lines, counting from 0. The first has its name.
-    pub lines: Range<usize>,
-}
+/// A definition with this share of a file's lines tells none of them from another.
+const NEARLY_ALL: f32 = 0.8;
 
 /// A file, ready to be ranked.
 pub struct Source<'a> {
@@ -36,6 +27,8 @@ pub struct Source<'a> {
     /// Per definition, the one around it.
     pub parents: Vec<usize>,
     pub(super) contents: Vec<Content>,
+    /// Per definition, whether it is among the tests of the code around it.
+    pub(super) in_tests: Vec<bool>,
 }
 
 impl<'a> Source<'a> {
@@ -50,24 +43,28 @@ impl<'a> Source<'a> {
         let lines: Vec<&str> = text.split('\n').collect();
         let language = language_of(rules, path, &lines);
         let contents = contents(language, text);
-        let mut found = definitions.unwrap_or_else(|| {
-            let matcher =
-                language.and_then(|(found, library)| Some(&library.matchers[found.definitions?]));
-            by_indentation(&lines, &contents, |line| {
-                let head = line.get(..matcher?.first(line.as_bytes())?.end)?;
-                let head = if head.ends_with('{') { head.split('(').next()? } else { head };
-                identifiers(head).last().map(|identifier| identifier.1.to_owned())
-            })
-        });
+        let patterns = Patterns(language);
+        let mut found = definitions.unwrap_or_else(|| by_indentation(patterns, &lines, &contents));
         found.retain(|definition| {
             !definition.lines.is_empty() && definition.lines.end <= lines.len()
         });
         found.sort_by_key(|definition| (definition.lines.start, usize::MAX - definition.lines.end));
         let whole = Definition { name: String::new(), lines: 0..lines.len() };
         let (definitions, owners, parents) = (vec![whole], vec![0; lines.len()], vec![0]);
-        let mut source = Self { path, lines, definitions, owners, parents, contents };
+        let in_tests = Vec::new();
+        let mut source = Self { path, lines, definitions, owners, parents, contents, in_tests };
         source.nest(found);
+        source.mark_tests(patterns);
         source
+    }
+
+    fn mark_tests(&mut self, patterns: Patterns<'_>) {
+        self.in_tests.resize(self.definitions.len(), false);
+        for (at, &owner) in self.owners.iter().enumerate() {
+            let introduces = owner > 0 && at <= self.definitions[owner].lines.start;
+            self.in_tests[owner] |= self.in_tests[self.parents[owner]]
+                || introduces && patterns.head(|language| language.tests, self.lines[at]).is_some();
+        }
     }
 
     fn nest(&mut self, found: Vec<Definition>) {
@@ -121,6 +118,21 @@ impl<'a> Source<'a> {
         start..start + 1 + more.unwrap_or(0)
     }
 
+    /// Per line, how many first lines of definitions it needs above it to say whose it is.
+    pub(super) fn header_counts(&self) -> Vec<u8> {
+        let most = NEARLY_ALL * self.lines.len() as f32;
+        let mut inside = vec![0_u8; self.definitions.len()];
+        for (at, definition) in self.definitions.iter().enumerate().skip(1) {
+            inside[at] =
+                inside[self.parents[at]] + u8::from((definition.lines.len() as f32) < most);
+        }
+        let count = |(at, &owner): (usize, &usize)| match at > self.definitions[owner].lines.start {
+            true => inside[owner],
+            false => inside[self.parents[owner]],
+        };
+        self.owners.iter().enumerate().map(count).collect()
+    }
+
     /// Also shows the signature of each definition of which something is shown, and the first line
     /// of those around it, so that no line stands without saying whose it is.
     pub fn add_signatures(&self, shown: &mut [bool]) {
@@ -135,41 +147,4 @@ impl<'a> Source<'a> {
             }
         }
     }
-}
-
-pub(super) fn indentation(line: &str) -> usize {
-    line.len() - line.trim_start().len()
-}
-
-/// A definition goes on while its code is indented, and through the bracket or `end` after that.
-fn by_indentation(
-    lines: &[&str],
-    contents: &[Content],
-    name_in: impl Fn(&str) -> Option<String>,
-) -> Vec<Definition> {
-    let (mut found, mut open) = (Vec::<Definition>::new(), Vec::<(usize, usize)>::new());
-    for (at, line) in
-        lines.iter().enumerate().filter(|numbered| contents[numbered.0] != Content::Blank)
-    {
-        let (depth, text) = (indentation(line), line.trim());
-        let is_code =
-            contents[at] == Content::Code && (at == 0 || !continues_text(contents, at, text));
-        let is_bracket = text.starts_with([')', ']', '}', '{']) || matches!(text, "end" | "where");
-        if is_code {
-            open.retain(|outer| outer.1 < depth + usize::from(is_bracket));
-        }
-        for &(index, _) in open.iter().filter(|outer| is_code || outer.1 < depth) {
-            found[index].lines.end = at + 1;
-        }
-        if let Some(name) = name_in(line).filter(|_| is_code && open.len() < MAX_NESTING) {
-            open.push((found.len(), depth));
-            found.push(Definition { name, lines: at..at + 1 });
-        }
-    }
-    found
-}
-
-/// Whether a line starts with the end of a string, so that its indentation means nothing.
-fn continues_text(contents: &[Content], at: usize, text: &str) -> bool {
-    contents[at - 1] == Content::Text && text.starts_with(['"', '\'', '`'])
 }

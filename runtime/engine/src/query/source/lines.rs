@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use squeeze_ruleset::RuleSet;
 
 use super::comments::Content;
-use super::file::{Source, indentation};
+use super::file::Source;
+use super::outline::indentation;
 use crate::linear::{Features, relative, spread};
 use crate::query::location::Location;
 use crate::query::parsed::{Mention, Query};
-use crate::query::terms::{Term, Terms, identifiers, phrase};
+use crate::query::terms::{Term, Terms, identifiers, phrase, words};
 
 /// How much of a match reaches the next line: for a few lines around it, and for a few dozen.
 const NEAR: f32 = 0.7;
@@ -19,6 +20,10 @@ const AROUND: f32 = 0.93;
 const IN_TEXT: f32 = 0.4;
 /// A cited line may be this far off, since the query may be of another version.
 const DRIFT: f32 = 25.0;
+/// The feature of the lines of a test that the query does not ask for, and what their odds are
+/// multiplied by beside its weight. Too few labelled files hold tests for a fit to find that.
+const UNASKED_TEST: &str = "unasked test";
+const IN_TEST: f32 = 0.1;
 
 /// What one line has of a query.
 pub(super) struct LineMatch<'a> {
@@ -36,6 +41,10 @@ pub(crate) struct Match<'a> {
     pub(super) lines: Vec<LineMatch<'a>>,
     /// Per definition, the terms of its name.
     pub(super) names: Vec<Vec<Term>>,
+    /// Per definition, whether it is a test that the query does not ask for, and so matches nothing.
+    pub(super) muted: Vec<bool>,
+    /// The terms of the file's path.
+    pub(super) path_terms: Vec<Term>,
     /// The query's places in the file.
     pub places: Vec<&'a Location>,
 }
@@ -46,18 +55,32 @@ impl Source<'_> {
         Match::new(self, query, terms).features()
     }
 
+    /// Per definition, whether it is a test that `query` neither names nor asks for in general.
+    fn unasked_tests(&self, query: &Query, known: &mut Terms) -> Vec<bool> {
+        let in_title = |term| query.terms.get(term).is_some_and(|mention| mention.in_title);
+        let wants_tests = query.is_question() && known.of("test").iter().any(in_title);
+        let is_named = |name: &str| query.names.contains_key(name) && words(name).len() > 1;
+        (self.definitions.iter().zip(&self.in_tests))
+            .map(|(definition, &is_test)| is_test && !wants_tests && !is_named(&definition.name))
+            .collect()
+    }
+
     /// The odds that each line is what the query is about; 0 for a blank one.
     pub fn odds(&self, rules: &RuleSet, features: &Features) -> Vec<f32> {
-        let odds = features.odds(rules, "lines").into_iter().enumerate();
-        odds.map(|(at, odds)| if self.is_blank(at) { 0.0 } else { odds }).collect()
+        let odds = features.odds(rules, "lines").into_iter().zip(features.column(UNASKED_TEST));
+        let scaled = odds.map(|(odds, &is_test)| if is_test > 0.0 { IN_TEST * odds } else { odds });
+        scaled.enumerate().map(|(at, odds)| if self.is_blank(at) { 0.0 } else { odds }).collect()
     }
 }
 
 impl<'a> Match<'a> {
     pub fn new(source: &'a Source<'a>, query: &'a Query, known: &mut Terms) -> Self {
-        let names =
-            source.definitions.iter().map(|definition| known.in_text(&definition.name)).collect();
-        let lines = source.lines.iter().map(|line| {
+        let muted = source.unasked_tests(query, known);
+        let names = (source.definitions.iter().zip(&muted))
+            .map(|(definition, &muted)| known.in_text(if muted { "" } else { &definition.name }))
+            .collect();
+        let lines = source.lines.iter().zip(&source.owners).map(|(&line, &owner)| {
+            let line = if muted[owner] { "" } else { line };
             let identifiers: Vec<&str> = identifiers(line).map(|identifier| identifier.1).collect();
             let (mut terms, mut length) = (Vec::new(), 0);
             for identifier in &identifiers {
@@ -67,7 +90,8 @@ impl<'a> Match<'a> {
             }
             LineMatch { identifiers, terms, length }
         });
-        Self { source, query, lines: lines.collect(), names, places: source.places(query) }
+        let (lines, path_terms) = (lines.collect(), known.in_text(source.path));
+        Self { source, query, lines, names, muted, path_terms, places: source.places(query) }
     }
 
     /// Whether the file has enough of the query for its best lines to be an answer.
@@ -83,6 +107,7 @@ impl<'a> Match<'a> {
             features.add(name, self.source.owners.iter().map(|&owner| values[owner]));
         }
         self.add_matches(&mut features);
+        self.add_coverage(&mut features);
         self.add_shapes(&mut features);
         features
     }
@@ -165,11 +190,19 @@ impl<'a> Match<'a> {
             features.add(name, (0..lines.len()).map(value));
         };
         let first = |at: usize| definitions[owners[at]].lines.start;
+        add(UNASKED_TEST, &|at| f32::from(self.muted[owners[at]]));
         add("comment", &|at| f32::from(contents[at] == Content::Comment));
         add("text", &|at| f32::from(contents[at] == Content::Text));
         add("signature", &|at| f32::from(owners[at] > 0 && at == first(at)));
         add("call", &|at| f32::from(contents[at] == Content::Code && lines[at].contains('(')));
         add("wordless", &|at| f32::from(self.lines[at].identifiers.is_empty()));
+        let is_code = |at: usize| contents[at] == Content::Code;
+        add("logic", &|at| {
+            f32::from(is_code(at) && (lines[at].contains("&&") || lines[at].contains("||")))
+        });
+        let mut copies = FxHashMap::<&str, f32>::default();
+        lines.iter().for_each(|line| *copies.entry(line.trim()).or_default() += 1.0);
+        add("copies", &|at| if is_code(at) { copies[lines[at].trim()].ln() / 2.0 } else { 0.0 });
         add("length", &|at| (lines[at].trim().len().min(120) as f32 / 4.0).ln_1p());
         add("depth", &|at| {
             let depth = indentation(lines[at]).saturating_sub(indentation(lines[first(at)]));
