@@ -25,11 +25,7 @@ pub(super) struct Patterns<'r>(pub Option<(&'r Language, &'r Library)>);
 
 impl Patterns<'_> {
     /// The start of `line`, up to the end of a match of the patterns that `which` picks.
-    pub fn head<'l>(
-        self,
-        which: fn(&Language) -> Option<MatcherId>,
-        line: &'l str,
-    ) -> Option<&'l str> {
+    pub fn head(self, which: fn(&Language) -> Option<MatcherId>, line: &str) -> Option<&str> {
         let (language, library) = self.0?;
         line.get(..library.matchers[which(language)?].first(line.as_bytes())?.end)
     }
