@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use squeeze_evals::corpus::{Case, QUESTIONS, Suite};
+use squeeze_evals::corpus::{Case, QuestionSet, Suite};
 use squeeze_evals::upstream::is_unseen;
 
 pub const NO_CASES: &str = "there is no case to fit on; `--all-groups` adds held-out ones";
@@ -28,10 +28,11 @@ impl CaseOptions {
     pub fn for_model(&self, check: fn(&Case) -> Result<()>) -> Result<Vec<Case>> {
         let mut all = Vec::new();
         for path in &self.files {
-            let Suite { name, cases } = match path == Path::new(QUESTIONS[0]) && !path.is_file() {
-                true => Suite::questions(false),
-                false => Suite::read_checked(&suite_name(path), path, check)?,
-            };
+            let Suite { name, cases } =
+                match path == Path::new(QuestionSet::Tuned.name()) && !path.is_file() {
+                    true => Suite::questions(QuestionSet::Tuned),
+                    false => Suite::read_checked(&suite_name(path), path, check)?,
+                };
             all.extend(cases.into_iter().filter(|case| self.uses(&name, &case.group)));
         }
         ensure!(!all.is_empty(), NO_CASES);
