@@ -8,17 +8,17 @@ use crate::mcp::Client;
 #[test]
 fn a_question_that_shares_no_word_with_its_answer_is_answered() {
     let sandbox = installed(thesaurus());
-    assert!(!sandbox.apply(&["--query", "attic"], log()).contains(ANSWER));
+    assert!(sandbox.apply(&["--query", "attic"], log()).contains("gauge 20 "));
     let answer = sandbox.apply(&["--query", "attic", "--encoder", "tiny"], log());
     assert!(answer.contains(ANSWER) && !answer.contains("gauge 20 "), "{answer}");
 }
 
 #[test]
-fn nothing_is_still_an_answer() {
+fn where_it_finds_nothing_it_changes_nothing() {
     let sandbox = installed(thesaurus());
     let answer = sandbox.apply(&["--query", "weather", "--encoder", "tiny"], log());
     assert_eq!(answer, sandbox.apply(&["--query", "weather"], log()));
-    assert!(!answer.contains(ANSWER), "{answer}");
+    assert!(answer.contains("gauge 20 "), "{answer}");
 }
 
 #[cfg(unix)]
@@ -36,7 +36,7 @@ fn the_compact_tool_takes_the_setting() {
     let sandbox = installed(thesaurus());
     let compact =
         || Client::of(&sandbox).call("compact", json!({"text": log(), "query": "attic"})).unwrap();
-    assert!(!compact().contains(ANSWER));
+    assert!(compact().contains("gauge 20 "));
     sandbox.write("home/config.toml", "encoder = '../tiny'");
-    assert!(compact().contains(ANSWER));
+    assert!(compact().contains(ANSWER) && !compact().contains("gauge 20 "));
 }
