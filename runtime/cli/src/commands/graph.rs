@@ -14,7 +14,7 @@ use crate::root::Root;
 #[derive(clap::Args)]
 #[command(after_help = "\
 A file or folder is its path from the root, or the end of that. A symbol is NAME, TYPE.NAME,
-PATH:NAME or PATH:LINE. Links go by imports and names, not by types.
+PATH:NAME or PATH:LINE. A caller that matches by name alone is marked as uncertain.
 
 Examples:
   squeeze graph

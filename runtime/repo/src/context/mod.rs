@@ -31,6 +31,7 @@ mod layout;
 mod roles;
 mod source;
 mod uses;
+mod strength;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -80,6 +81,7 @@ pub fn context(
     let query = Query::new(rules, &text);
     ensure!(!query.text.trim().is_empty(), "the query is empty");
     let mut candidates = Candidates::of(repository, &query, budget);
+    let has_leads = !suspects.is_empty() || !candidates.places.is_empty();
     let texts = read(repository, &candidates.files)?;
     let mut files = rank_lines(repository, rules, &query, &mut candidates, &texts);
 
@@ -104,7 +106,10 @@ pub fn context(
     }
     let total: f32 = files.iter().flat_map(|file| &file.values).sum();
     files.iter_mut().flat_map(|file| &mut file.values).for_each(|value| *value /= total.max(1.0));
-    Ok(Layout::new(files, budget).fit())
+    Ok(match has_leads {
+        true => Layout::new(files, budget).fit(),
+        false => strength::answer(repository, &query, files, budget),
+    })
 }
 
 /// Per file, the worth of each of its lines.

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Node;
+use super::links::Links;
 use super::rank::WAY_OUT;
-use super::{Graph, Node};
 use crate::syntax::{Kind, Symbol};
 
 /// What a use in a definition's own file counts.
@@ -14,27 +15,25 @@ const BY_SIZE: f64 = 0.3;
 const LENGTH_POWER: f64 = 0.35;
 const MAX_LENGTH: usize = 400;
 
-impl Graph<'_> {
-    /// Per file and definition, the rank that reaches it.
-    pub(crate) fn definition_ranks(&self) -> Vec<Vec<f64>> {
-        let by_size = |(node, rank): (&Node, &f64)| {
-            let sizes = node.syntax.definitions.iter().map(|symbol| length(symbol) as f64);
-            let total: f64 = sizes.clone().sum();
-            sizes.map(|size| BY_SIZE * rank * size / (total + MAX_LENGTH as f64)).collect()
-        };
-        let mut ranks: Vec<Vec<f64>> = self.nodes.iter().zip(&self.rank).map(by_size).collect();
-        for (from, links) in self.links.iter().enumerate() {
-            let total: f64 = links.uses.iter().map(|link| f64::from(link.weight)).sum();
-            for link in &links.uses {
-                let file = link.target.file();
-                let counts = if file == from { OWN_USE } else { self.nodes[file].prominence() };
-                let share = counts * f64::from(link.weight) / (total + WAY_OUT);
-                ranks[file][link.target.definition()] += self.rank[from] * share;
-            }
+/// Per file and definition, the rank that reaches it.
+pub(super) fn of(nodes: &[Node], links: &[Links], rank: &[f64]) -> Vec<Vec<f64>> {
+    let by_size = |(node, rank): (&Node, &f64)| {
+        let sizes = node.syntax.definitions.iter().map(|symbol| length(symbol) as f64);
+        let total: f64 = sizes.clone().sum();
+        sizes.map(|size| BY_SIZE * rank * size / (total + MAX_LENGTH as f64)).collect()
+    };
+    let mut ranks: Vec<Vec<f64>> = nodes.iter().zip(rank).map(by_size).collect();
+    for (from, links) in links.iter().enumerate() {
+        let total: f64 = links.uses.iter().map(|link| f64::from(link.weight)).sum();
+        for link in &links.uses {
+            let file = link.target.file();
+            let counts = if file == from { OWN_USE } else { nodes[file].prominence() };
+            let share = counts * f64::from(link.weight) / (total + WAY_OUT);
+            ranks[file][link.target.definition()] += rank[from] * share;
         }
-        self.nodes.iter().zip(&mut ranks).for_each(|(node, ranks)| favour_substance(node, ranks));
-        ranks
     }
+    nodes.iter().zip(&mut ranks).for_each(|(node, ranks)| favour_substance(node, ranks));
+    ranks
 }
 
 /// Links alone favour one-line helpers. This lifts long definitions, and types by their members.

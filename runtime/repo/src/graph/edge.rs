@@ -7,9 +7,11 @@ use super::node::Place;
 const NAMES_SHOWN: usize = 3;
 
 /// One file's dependence on another.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Edge {
     pub to: usize,
     pub weight: f32,
+    pub is_import: bool,
     /// The definitions that it uses most.
     pub names: Vec<Place>,
 }
@@ -22,6 +24,7 @@ pub(super) fn edges((from, links): (usize, &Links)) -> Vec<Edge> {
     all.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     let edge = |group: &[(usize, f32, Option<Place>)]| Edge {
         to: group[0].0,
+        is_import: group.iter().any(|(_, _, place)| place.is_none()),
         weight: group.iter().map(|&(_, weight, _)| weight).sum::<f32>().sqrt(),
         names: group.iter().filter_map(|&(_, _, place)| place).take(NAMES_SHOWN).collect(),
     };

@@ -28,6 +28,23 @@ pub(super) struct Family {
     /// Whether an import may name a folder, and so all the files in it.
     pub imports_folders: bool,
     pub sees: Sight,
+    /// The words for the object or type at hand, and for what it inherits.
+    pub selves: Vec<String>,
+    pub supers: Vec<String>,
+    /// Whether a method can name the other members of its type with no receiver.
+    pub implicit_self: bool,
+    /// Whether a variable can hold a module, so that `x.f()` may call a plain function.
+    pub modules_are_values: bool,
+    /// Whether a type implements an interface without saying so.
+    pub implicit_interfaces: bool,
+    /// Names in lower case that need no import, and that are or give the language's own values.
+    pub built_ins: Vec<String>,
+    /// Types that say nothing of a value.
+    pub vague: Vec<String>,
+    /// The language's types whose functions may hand back the value that they are given.
+    pub wrappers: Vec<String>,
+    /// Methods that give an object of their receiver's type, unless that defines them.
+    pub passing: Vec<String>,
 }
 
 /// A file that gives its folder a name to be imported by.
@@ -68,6 +85,7 @@ pub(super) enum Sight {
 #[serde(deny_unknown_fields)]
 struct Declared {
     common: String,
+    constructors: Vec<String>,
     family: Vec<Family>,
 }
 
@@ -93,6 +111,11 @@ pub(crate) fn is_common(name: &str) -> bool {
     static COMMON: LazyLock<FxHashSet<String>> =
         LazyLock::new(|| DECLARED.common.split_whitespace().map(folded).collect());
     COMMON.contains(&folded(name))
+}
+
+/// The names of constructors that are not named after their types.
+pub(super) fn constructors() -> &'static [String] {
+    &DECLARED.constructors
 }
 
 /// `name` without what its spellings differ in: `HttpClient`, `http_client`, `http-client`.

@@ -42,6 +42,12 @@ impl<'a> Resolver<'a> {
         Self { nodes, modules: families::all().iter().enumerate().map(of_family).collect() }
     }
 
+    /// The module `name` inside that of `file`.
+    pub fn child(&self, file: usize, name: &str) -> Option<usize> {
+        let node = &self.nodes[file];
+        self.modules[node.family?].files.get(&join(node.module(), name)).copied()
+    }
+
     /// `None` means that the import is of something outside the repository.
     pub fn resolve(&self, from: usize, import: &'a str) -> Option<Import<'a>> {
         let (node, index) = (&self.nodes[from], self.nodes[from].family?);

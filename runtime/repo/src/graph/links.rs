@@ -21,8 +21,6 @@ const MAX_PASSED_ON: usize = 512;
 /// A name in one file that means a definition.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Use {
-    /// The index among the file's references; `None` if the name is only imported.
-    pub reference: Option<u32>,
     pub target: Place,
     pub weight: f32,
 }
@@ -106,8 +104,7 @@ impl<'a> Linker<'a> {
         let mut add = |reference: Option<usize>, places: &[Place]| {
             let count = reference.map_or(1, |it| references[it].count.max(1));
             let weight = (1.0 + (count as f32).ln()) / places.len() as f32;
-            let reference = reference.map(|it| it as u32);
-            uses.extend(places.iter().map(|&target| Use { reference, target, weight }));
+            uses.extend(places.iter().map(|&target| Use { target, weight }));
         };
         // Types come first, since a member is only believed if its type is in use.
         let (mut types, mut members) = (FxHashSet::default(), Vec::new());

@@ -7,6 +7,16 @@ const MAX_LABEL: usize = 200;
 
 /// A flowchart of boxes, of arrows between their indexes, and of a note if that is not empty.
 pub(super) fn flowchart(boxes: &[String], arrows: &[(usize, usize, String)], note: &str) -> String {
+    flowchart_with_doubts(boxes, arrows, |_| false, note)
+}
+
+/// The same, with a dotted arrow from each box that `is_uncertain`.
+pub(super) fn flowchart_with_doubts(
+    boxes: &[String],
+    arrows: &[(usize, usize, String)],
+    is_uncertain: impl Fn(usize) -> bool,
+    note: &str,
+) -> String {
     let mut text = "flowchart LR\n".to_owned();
     for (at, label) in boxes.iter().enumerate() {
         text += &format!("  n{at}[\"{}\"]\n", escaped(label));
@@ -14,7 +24,8 @@ pub(super) fn flowchart(boxes: &[String], arrows: &[(usize, usize, String)], not
     for (from, to, label) in arrows {
         let label =
             if label.is_empty() { String::new() } else { format!("|\"{}\"|", escaped(label)) };
-        text += &format!("  n{from} -->{label} n{to}\n");
+        let arrow = if is_uncertain(*from) { "-.->" } else { "-->" };
+        text += &format!("  n{from} {arrow}{label} n{to}\n");
     }
     if !note.is_empty() {
         text += &format!("  note[\"{}\"]\n", escaped(note));

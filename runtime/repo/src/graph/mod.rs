@@ -17,10 +17,14 @@
 //! to its tests. `runtime/repo/src/graph/families.toml` declares the languages' rules and the
 //! common names.
 //!
+//! These links rank the files and shape the overview. What depends on something is found more
+//! strictly, in `calls/`. Both are kept beside the index until a file changes.
+//!
 //! A subsystem is a folder of the project's own code. One with over a fifth of the files is split
 //! into its subfolders, and `src/*` stands for what is left in it. Over 40 files that no subfolder
 //! divides are clustered by their links, and named after their hubs: `src/ around parser.c`.
 
+mod calls;
 mod chain;
 mod definition_rank;
 mod edge;
@@ -39,18 +43,22 @@ mod reach;
 mod subject;
 mod subsystems;
 
+use std::sync::OnceLock;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use calls::Calls;
 use edge::{Edge, edges};
 pub(crate) use families::{folded, is_common, of as family_of, stands_for_folder};
-use links::Links;
+use imports::Resolver;
 pub(crate) use node::{Node, Place};
 pub(crate) use paths::{closeness, folder, split_name};
 pub(crate) use subject::similar;
 
-use crate::{Repository, Role};
+use crate::syntax::Syntax;
+use crate::{FileId, Repository, Role};
 
 /// What to find out.
 #[derive(Clone, Copy, Debug)]
@@ -85,30 +93,46 @@ pub struct Answer {
 /// The files of a repository, and the links between them. A file has its index in the repository.
 pub struct Graph<'a> {
     pub(crate) repository: &'a Repository<'a>,
+    /// Of their syntax, only the definitions can be relied on.
     pub(crate) nodes: Vec<Node>,
-    links: Vec<Links>,
+    calls: OnceLock<Calls>,
     /// Per file, its edges in the order of their ends.
     edges: Vec<Vec<Edge>>,
     /// Per file, those that use it, in order.
     users: Vec<Vec<usize>>,
     /// Per file, its PageRank, lowered for its role.
     rank: Vec<f64>,
+    /// Per file and definition, the rank that reaches it.
+    pub(crate) definition_ranks: Vec<Vec<f64>>,
 }
 
 impl<'a> Graph<'a> {
     /// Links the files of `repository`.
     pub fn of(repository: &'a Repository<'a>) -> Self {
-        let files = repository.files().par_iter().enumerate();
-        let nodes: Vec<_> =
-            files.map(|(at, file)| Node::new(file, repository.syntax(at))).collect();
-        let links = links::link(&nodes, |file| repository.read(file).ok());
-        let edges: Vec<_> = links.par_iter().enumerate().map(edges).collect();
+        let mut linked = None;
+        let (edges, rank, definition_ranks) = repository.derived("links", || {
+            let nodes = linked.insert(nodes(repository, Repository::syntax));
+            let links = links::link(nodes, |file| repository.read(file).ok());
+            let edges: Vec<_> = links.par_iter().enumerate().map(edges).collect();
+            let rank = rank::of_files(nodes, &edges);
+            let definition_ranks = definition_rank::of(nodes, &links, &rank);
+            (edges, rank, definition_ranks)
+        });
+        let nodes = linked.unwrap_or_else(|| nodes(repository, Repository::outline));
         let mut users = vec![Vec::new(); nodes.len()];
         for (from, edges) in edges.iter().enumerate() {
             edges.iter().for_each(|edge| users[edge.to].push(from));
         }
-        let rank = rank::of_files(&nodes, &edges);
-        Self { repository, nodes, links, edges, users, rank }
+        Self { repository, nodes, calls: OnceLock::new(), edges, users, rank, definition_ranks }
+    }
+
+    fn calls(&self) -> &Calls {
+        self.calls.get_or_init(|| {
+            self.repository.derived("calls", || {
+                let nodes = nodes(self.repository, Repository::syntax_with_usage);
+                Calls::of(&nodes, &Resolver::new(&nodes, |file| self.repository.read(file).ok()))
+            })
+        })
     }
 
     /// Fails if `budget` is out of range, or if a name is unknown or ambiguous.
@@ -139,12 +163,24 @@ impl<'a> Graph<'a> {
         self.nodes[place.file()].qualified_name(place.definition())
     }
 
+    fn edge(&self, from: usize, to: usize) -> Option<&Edge> {
+        let at = self.edges[from].binary_search_by_key(&to, |edge| edge.to).ok()?;
+        Some(&self.edges[from][at])
+    }
+
     /// The names through which `from` uses `to`; none if it only imports it.
     fn names(&self, from: usize, to: usize) -> Vec<String> {
-        let edge = self.edges[from].binary_search_by_key(&to, |edge| edge.to);
-        let places = edge.map_or(&[][..], |at| &self.edges[from][at].names);
+        let places = self.edge(from, to).map_or(&[][..], |edge| &edge.names);
         let mut names: Vec<_> = places.iter().map(|&place| self.name(place)).collect();
         names.dedup();
         names
     }
+}
+
+fn nodes<'r>(
+    repository: &Repository<'r>,
+    syntax: fn(&Repository<'r>, FileId) -> Syntax,
+) -> Vec<Node> {
+    let files = repository.files().par_iter().enumerate();
+    files.map(|(at, file)| Node::new(file, syntax(repository, at))).collect()
 }

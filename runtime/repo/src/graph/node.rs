@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::families::{self, Family};
 use super::paths::{folder, split_name};
 use crate::syntax::{Kind, Symbol, Syntax};
 use crate::{File, Role};
 
 /// A definition in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Place(u32, u32);
 
 impl Place {
@@ -26,7 +28,7 @@ impl Place {
 }
 
 /// A definition as an answer names it, after its path.
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub(super) struct Cited {
     name: String,
     line: usize,
@@ -76,12 +78,20 @@ impl Node {
         std::iter::successors(parent(&definition), parent).take(MAX_DEPTH)
     }
 
-    /// The name of the type that a definition is a member of. It is empty for a method that is
-    /// written outside its type.
+    /// The name of the type that a definition is a member of. It is empty for a method whose
+    /// type is not known.
     pub fn owner(&self, definition: usize) -> Option<&str> {
         let parent = self.around(definition).next().map(|it| self.symbol(it));
         let owner = parent.filter(|it| is_type(it.kind)).map(|it| &*it.name);
+        let owner = owner.or_else(|| self.stated_owner(definition));
         owner.or((self.symbol(definition).kind == Kind::Method).then_some(""))
+    }
+
+    /// The type that a method names as its own, if it is written outside it.
+    pub(super) fn stated_owner(&self, definition: usize) -> Option<&str> {
+        let owners = &self.syntax.owners;
+        let at = owners.binary_search_by_key(&definition, |owned| owned.0 as usize).ok()?;
+        Some(&owners[at].1)
     }
 
     pub fn qualified_name(&self, definition: usize) -> String {
@@ -129,7 +139,7 @@ impl Node {
         self.role == other.role || !matches!(other.role, Role::Test | Role::Docs)
     }
 
-    fn rules(&self) -> Option<&'static Family> {
+    pub(super) fn rules(&self) -> Option<&'static Family> {
         self.family.map(|it| &families::all()[it])
     }
 
@@ -157,6 +167,6 @@ impl Node {
 /// Definitions further out than this are not looked at.
 const MAX_DEPTH: usize = 16;
 
-fn is_type(kind: Kind) -> bool {
+pub(super) fn is_type(kind: Kind) -> bool {
     matches!(kind, Kind::Class | Kind::Interface | Kind::Type | Kind::Extension)
 }

@@ -18,7 +18,7 @@ impl Graph<'_> {
     pub(super) fn overview(&self, format: Format, budget: usize) -> Answer {
         let (subsystems, _) = self.subsystems();
         let files = self.by_rank(subsystems.iter().flat_map(|it| it.files.iter().copied()));
-        let ranks = self.definition_ranks();
+        let ranks = &self.definition_ranks;
         let hub = |&file: &usize| {
             let tests = self.users[file].iter().filter(|&&it| self.is_test(it)).count();
             let names = self.main_names(file, &ranks[file], EXAMPLES);

@@ -1,6 +1,8 @@
 //! Following links backwards, from what is used to its users.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
 
 use super::subject::Subject;
 use super::{Graph, Place};
@@ -25,34 +27,30 @@ impl Graph<'_> {
     /// `files` and then all files that depend on them, by distance.
     pub(super) fn reach_files(&self, files: &[usize]) -> Vec<Step> {
         let start = |&file: &usize| Step { file, definition: None, distance: 0, uses: 0 };
-        let users = |step: Step| self.users[step.file].iter().map(|&it| (it, None)).collect();
+        let users = |step: Step| {
+            let imports =
+                |user: &usize| self.edge(*user, step.file).is_some_and(|edge| edge.is_import);
+            let importers = self.users[step.file].iter().copied().filter(imports);
+            let callers = self.calls().uses_of_file(step.file).map(|(user, _)| user);
+            let users = BTreeSet::from_iter(importers.chain(callers));
+            users.into_iter().map(|user| (user, None)).collect()
+        };
         breadth_first(files.iter().map(start).collect(), users)
     }
 
     /// A symbol with its members, and then all definitions that depend on them, by distance.
     /// A use outside any definition is a step with none, and leads no further.
     pub(super) fn reach_definitions(&self, symbol: &Subject) -> Vec<Step> {
-        let mut users = FxHashMap::<Place, Vec<_>>::default();
-        for (file, links) in self.links.iter().enumerate() {
-            let node = &self.nodes[file];
-            for link in &links.uses {
-                let holders = link.reference.map(|it| &node.syntax.references[it as usize].holders);
-                let users = users.entry(link.target).or_default();
-                for &holder in holders.into_iter().flatten() {
-                    let mut outwards =
-                        [holder as usize].into_iter().chain(node.around(holder as usize));
-                    users.push((file, outwards.find(|&it| !node.is_local(it))));
-                }
-                users.extend(holders.is_none_or(Vec::is_empty).then_some((file, None)));
-            }
-        }
         let start = |it: Place| Step {
             file: it.file(),
             definition: Some(it.definition()),
             distance: 0,
             uses: 0,
         };
-        let users = |step: Step| step.place().and_then(|it| users.remove(&it)).unwrap_or_default();
+        let users = |step: Step| {
+            let users = step.place().into_iter().flat_map(|place| self.calls().users(place));
+            users.map(|(file, holder)| (file as usize, holder.map(|at| at as usize))).collect()
+        };
         breadth_first(self.with_members(symbol).into_iter().map(start).collect(), users)
     }
 

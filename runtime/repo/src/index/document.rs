@@ -81,7 +81,8 @@ impl Analyser {
                 is_parsed: syntax.outcome != Outcome::GivenUp,
                 syntax: 0..0,
             },
-            syntax: postcard::to_stdvec(&syntax).expect("syntax can be serialised"),
+            syntax: postcard::to_stdvec(&(&syntax, &syntax.usage))
+                .expect("syntax can be serialised"),
             keys: [body, named, in_path, defined],
         })
     }

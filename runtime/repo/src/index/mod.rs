@@ -13,6 +13,7 @@
 //!   it is removed and rebuilt.
 //! - An index is written: those of other roots go if they are past the limits of age and size.
 
+mod derived;
 mod document;
 mod segment;
 mod shelf;
@@ -30,6 +31,7 @@ use crate::syntax::Syntax;
 use crate::tree::{MAX_FILE_SIZE, Reason, Role, Skipped, Tree, text};
 use document::{DEFINED, MAX_COUNT, name_key, term_keys};
 use segment::{Content, Segment};
+use shelf::Shelf;
 use update::{Current, Slot};
 
 /// A file's position in [`Repository::files`].
@@ -76,6 +78,7 @@ pub struct Repository<'r> {
     /// Per segment and record, its file, unless it is out of date.
     ids: [Vec<Option<FileId>>; 2],
     skipped: Skipped,
+    shelf: Shelf,
 }
 
 impl<'r> Repository<'r> {
@@ -86,7 +89,7 @@ impl<'r> Repository<'r> {
 
     /// The same for a tree, whose index is kept in the first state folder that can take it.
     pub fn of(tree: Tree, rules: &'r RuleSet) -> Result<Self> {
-        let Current { segments, places, mut skipped } = update::update(&tree, rules)?;
+        let Current { segments, places, mut skipped, shelf } = update::update(&tree, rules)?;
         let mut files = Vec::with_capacity(places.len());
         for (segment, number) in places {
             let record = &segments[segment].records()[number];
@@ -107,7 +110,7 @@ impl<'r> Repository<'r> {
         for (id, &(segment, number)) in places.iter().enumerate() {
             ids[segment][number] = Some(id);
         }
-        Ok(Self { tree, rules, segments, files, places, ids, skipped: Skipped(skipped) })
+        Ok(Self { tree, rules, segments, files, places, ids, skipped: Skipped(skipped), shelf })
     }
 
     /// Its folder, with links resolved.
@@ -175,6 +178,22 @@ impl<'r> Repository<'r> {
 
     /// A file's definitions, references and imports, which are deserialised on each call.
     pub fn syntax(&self, file: FileId) -> Syntax {
+        self.decoded(file)
+    }
+
+    /// The same with [`Syntax::usage`].
+    pub(crate) fn syntax_with_usage(&self, file: FileId) -> Syntax {
+        let (syntax, usage) = self.decoded(file);
+        Syntax { usage, ..syntax }
+    }
+
+    /// Only a file's language, definitions and their owners, which are its syntax's first fields.
+    pub(crate) fn outline(&self, file: FileId) -> Syntax {
+        let (language, definitions, owners) = self.decoded(file);
+        Syntax { language, definitions, owners, ..Syntax::default() }
+    }
+
+    fn decoded<T: serde::de::DeserializeOwned>(&self, file: FileId) -> T {
         let (segment, record) = self.places[file];
         postcard::from_bytes(self.segments[segment].syntax(record)).expect("the checksum held")
     }

@@ -1,4 +1,4 @@
-//! Where a root's segments are kept: `index/v1/HASH.base` and `index/v1/HASH.recent`.
+//! Where a root's segments are kept: `index/v2/HASH.base` and `index/v2/HASH.recent`.
 //!
 //! A segment is written under a temporary name and renamed, and is true of its files whichever
 //! other segment lies beside it. So callers need no lock, and any failure only costs time.
@@ -16,7 +16,7 @@ use crate::hash::hash;
 use crate::tree::Tree;
 
 /// The folder that names the format. A later format gets a folder of its own.
-const FORMAT: &str = "v1";
+const FORMAT: &str = "v2";
 const NAMES: [&str; 2] = ["base", "recent"];
 /// A segment's time of last use is renewed this often, and a draft this old was abandoned.
 const HOUR: Duration = Duration::from_secs(3600);
@@ -47,7 +47,12 @@ impl Shelf {
 
     /// The folder and the name of a segment's file.
     fn place(&self, slot: usize) -> Option<(Folder, String)> {
-        Some((self.index.as_ref()?.child(FORMAT), format!("{}.{}", self.stem, NAMES[slot])))
+        self.place_of(NAMES[slot])
+    }
+
+    /// The same for any of the root's files.
+    pub fn place_of(&self, extension: &str) -> Option<(Folder, String)> {
+        Some((self.index.as_ref()?.child(FORMAT), format!("{}.{extension}", self.stem)))
     }
 
     /// A stored segment. One that is of no use is removed, since it may hold what is now masked.

@@ -35,6 +35,7 @@ pub struct Current {
     pub places: Vec<Slot>,
     /// The files that were not.
     pub skipped: Vec<(String, Reason)>,
+    pub shelf: Shelf,
 }
 
 /// A file whose content is indexed already.
@@ -72,7 +73,7 @@ pub fn update(tree: &Tree, rules: &RuleSet) -> Result<Current> {
     let slot = if stale * STALE_SHARE > in_base { BASE } else { RECENT };
     if slot == RECENT && added == 0 && known.iter().all(|file| file.is_recorded) {
         let places = known.iter().map(|file| file.place).collect();
-        return Ok(Current { segments, places, skipped });
+        return Ok(Current { segments, places, skipped, shelf });
     }
 
     let mut places = Vec::new();
@@ -97,7 +98,7 @@ pub fn update(tree: &Tree, rules: &RuleSet) -> Result<Current> {
     let records = segments[slot].records().iter().enumerate();
     let own = records.filter(|(_, record)| !matches!(record.content, Content::Elsewhere));
     places.extend(own.map(|(number, _)| (slot, number)));
-    Ok(Current { segments, places, skipped })
+    Ok(Current { segments, places, skipped, shelf })
 }
 
 /// The records of each segment, by path.

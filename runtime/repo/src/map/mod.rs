@@ -69,7 +69,7 @@ impl Graph<'_> {
         };
         let copies = self.remove_copies(&mut files);
         let (ranks, is_outline) =
-            (self.definition_ranks(), request.path.is_some() && files.len() == 1);
+            (&self.definition_ranks, request.path.is_some() && files.len() == 1);
         let in_file = |&file: &usize| {
             let node = &self.nodes[file];
             let all = (0..ranks[file].len()).filter(move |&at| is_outline || is_mapped(node, at));

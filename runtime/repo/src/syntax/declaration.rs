@@ -16,6 +16,8 @@
 //!   is a `method`.
 //! - `refers`, `ignores`: rules for references, and names that are none.
 //! - `imports`: rules for imports.
+//! - `binds`, `wrappers`: rules for what names stand for, and types such as `Box` whose members are
+//!   those of their first argument.
 //! - `prefixes`, `separator`, `wildcards`: rules for what goes before the imports in a node, what
 //!   joins the two, and words that stand for the prefix itself.
 //! - `names`, `parts`: the kinds of node that are plain names, and for compound ones, a selector
@@ -32,6 +34,8 @@
 //! - `node`: the kinds of node that it is for.
 //! - `name`: selects the names; by default, the node itself.
 //! - `kind`: what is defined.
+//! - `as`, `to`, `member`: how a name is bound (see [`Relation`]), a selector of what to, and one
+//!   of the name that is taken from a module. A variable that is bound to nothing still hides others.
 //! - `if`, `unless`: a selector that must, or must not, find something.
 //! - `scope`: how deep it holds: `top`, `member` or `local`. The default is `member` for a value,
 //!   and otherwise `local`.
@@ -63,6 +67,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Kind;
+use super::usage::Relation;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -83,6 +88,8 @@ pub struct Declaration {
     pub refers: Vec<Rule>,
     pub ignores: Vec<String>,
     pub imports: Vec<Rule>,
+    pub binds: Vec<Rule>,
+    pub wrappers: Vec<String>,
     pub prefixes: Vec<Rule>,
     pub separator: String,
     pub wildcards: Vec<String>,
@@ -115,6 +122,10 @@ pub struct Rule {
     pub node: String,
     pub name: String,
     pub kind: Option<Kind>,
+    #[serde(rename = "as")]
+    pub relation: Option<Relation>,
+    pub to: Option<String>,
+    pub member: Option<String>,
     pub scope: Option<Scope>,
     #[serde(rename = "if")]
     pub only_if: Option<String>,

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::usage::{Relation, Usage};
 use super::{Kind, Outcome, Reference, Symbol, Syntax};
 
 /// Further definitions of a file are left out.
@@ -30,12 +31,13 @@ pub struct Findings<'a> {
     references: FxHashMap<&'a str, (u32, Vec<u32>)>,
     imports: Vec<String>,
     pub outcome: Outcome,
+    pub usage: Usage,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (definitions, line, references, imports, outcome) = Default::default();
-        Self { text, definitions, line, references, imports, outcome }
+        let (definitions, line, references, imports, outcome, usage) = Default::default();
+        Self { text, definitions, line, references, imports, outcome, usage }
     }
 
     /// Adds a definition whose name is at `start`, and gives its index.
@@ -109,14 +111,29 @@ impl<'a> Findings<'a> {
         };
         let mut references: Vec<_> = self.references.into_iter().map(reference).collect();
         references.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        let Usage { mut sites, mut bindings } = self.usage;
+        let holders = sites.iter_mut().map(|site| &mut site.holder);
+        for holder in holders.chain(bindings.iter_mut().map(|bound| &mut bound.holder)).flatten() {
+            *holder = places[*holder as usize];
+        }
+        sites.sort_unstable_by(|a, b| b.cmp(a));
+        sites.dedup_by(|a, b| a.holder == b.holder && a.chain == b.chain);
+        let owners = bindings.extract_if(.., |bound| bound.relation == Relation::Owner);
+        let mut owners = Vec::from_iter(owners.filter_map(|bound| {
+            Some((bound.holder?, bound.target.rsplit('.').next()?.to_owned()))
+        }));
+        owners.sort();
+        bindings.sort_by(|a, b| (&a.name, a.holder, a.at).cmp(&(&b.name, b.holder, b.at)));
         let mut seen = FxHashSet::default();
         let imports = self.imports.iter().filter(|&it| seen.insert(it));
         Syntax {
             language: Some(language.to_owned()),
             definitions: symbols.into_iter().map(|it| it.1).collect(),
+            owners,
             references,
             imports: imports.cloned().collect(),
             outcome: self.outcome,
+            usage: Usage { sites, bindings },
         }
     }
 }

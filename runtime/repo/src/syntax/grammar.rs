@@ -17,6 +17,8 @@ pub struct Rule {
     name: Selector,
     only_if: Option<Selector>,
     unless: Option<Selector>,
+    pub to: Option<Selector>,
+    pub member: Option<Selector>,
     scope: Scope,
     pub declared: &'static declaration::Rule,
 }
@@ -28,6 +30,8 @@ impl Rule {
             name: Selector::new(&rule.name, vocabulary),
             only_if: rule.only_if.as_ref().map(|it| Selector::new(it, vocabulary)),
             unless: rule.unless.as_ref().map(|it| Selector::new(it, vocabulary)),
+            to: rule.to.as_ref().map(|to| Selector::new(to, vocabulary)),
+            member: rule.member.as_ref().map(|member| Selector::new(member, vocabulary)),
             scope: rule.scope.unwrap_or(usual),
             declared: rule,
         }
@@ -52,12 +56,14 @@ pub struct Row {
     pub defines: Vec<Rule>,
     pub refers: Vec<Rule>,
     pub imports: Vec<Rule>,
+    pub binds: Vec<Rule>,
     pub prefixes: Vec<Rule>,
 }
 
 pub struct Grammar {
     pub vocabulary: Vocabulary,
     pub ignores: FxHashSet<&'static str>,
+    pub wrappers: Vec<&'static str>,
     pub separator: &'static str,
     pub wildcards: &'static [String],
     refuses: Vec<(Regex, usize)>,
@@ -77,6 +83,7 @@ impl Grammar {
             rows: vec![Row::default(); language.node_kind_count()],
             vocabulary: Vocabulary { language, unknown: Vec::new() },
             ignores: lineage.iter().flat_map(|it| &it.ignores).map(String::as_str).collect(),
+            wrappers: lineage.iter().flat_map(|own| &own.wrappers).map(String::as_str).collect(),
             separator: &lineage[0].separator,
             wildcards: &lineage[0].wildcards,
         };
@@ -98,6 +105,7 @@ impl Grammar {
         self.add_rules(&declaration.defines, |row| &mut row.defines);
         self.add_rules(&declaration.refers, |row| &mut row.refers);
         self.add_rules(&declaration.imports, |row| &mut row.imports);
+        self.add_rules(&declaration.binds, |row| &mut row.binds);
         self.add_rules(&declaration.prefixes, |row| &mut row.prefixes);
     }
 

@@ -13,6 +13,7 @@
 //!   are one name.
 //! - Import: the module or path as it is written. A name taken from a module follows it:
 //!   `from a import b` gives `a.b`.
+//! - Usage: each reference with its receiver, and what imports and declarations bind names to.
 //! - Outcome: complete; errors, when the grammar rejected a part and the rest was read; or given
 //!   up, past a limit.
 //!
@@ -43,6 +44,7 @@ mod model;
 mod parser;
 mod scan;
 mod selector;
+pub mod usage;
 mod walk;
 
 use std::borrow::Cow;

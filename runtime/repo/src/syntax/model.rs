@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::usage::Usage;
+
 /// What a file defines, refers to and imports.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Syntax {
@@ -12,6 +14,8 @@ pub struct Syntax {
     /// In the order of their first lines, each before those inside it. Two are nested or apart,
     /// unless one starts on the line where the other ends.
     pub definitions: Vec<Symbol>,
+    /// The methods that are written outside their types, in order, each with the name of its type.
+    pub owners: Vec<(u32, String)>,
     /// Each name once, sorted by name.
     pub references: Vec<Reference>,
     /// Modules and paths as they are written, without quotes; each once, in order. A name that is
@@ -19,6 +23,9 @@ pub struct Syntax {
     pub imports: Vec<String>,
     /// How much of the file was understood.
     pub outcome: Outcome,
+    /// The index keeps it apart, since few questions need it.
+    #[serde(skip)]
+    pub usage: Usage,
 }
 
 /// A definition.

@@ -105,7 +105,7 @@ fn the_impact_of_a_symbol_follows_only_its_own_users() {
     for name in ["Cart.grand_total", "Cart::grand_total", "cart.py:grand_total", "core/cart.py:5"] {
         let text = ask(Question::Impact(name));
         assert!(text.starts_with("core/cart.py:4 (Cart.grand_total) is used by 1 file"), "{text}");
-        assert!(text.ends_with("may mean something else (1)\n  web/label.py\n"), "{text}");
+        assert!(text.ends_with("are uncertain (1)\n  web/label.py:3 (label)\n"), "{text}");
     }
 }
 

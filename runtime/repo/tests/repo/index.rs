@@ -45,7 +45,7 @@ fn forty_files() -> Tree {
 
 /// The stored segments, in order of name, each with its content.
 fn stored(tree: &Tree) -> Vec<(PathBuf, Vec<u8>)> {
-    let paths = fs::read_dir(tree.state().join("index/v1")).unwrap().map(|it| it.unwrap().path());
+    let paths = fs::read_dir(tree.state().join("index/v2")).unwrap().map(|it| it.unwrap().path());
     let mut segments = Vec::from_iter(paths.map(|it| (it.clone(), fs::read(it).unwrap())));
     segments.sort();
     segments

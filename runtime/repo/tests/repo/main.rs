@@ -1,5 +1,6 @@
 //! The repository tools, on trees made for each test.
 
+mod callers;
 mod context;
 mod failing;
 mod files;
@@ -7,4 +8,5 @@ mod graph;
 mod index;
 mod links;
 mod map;
+mod strength;
 mod tree;

@@ -50,7 +50,7 @@ impl Graph<'_> {
     /// What the type definitions of `page.js` describe.
     fn page_data(&self) -> Value {
         let (subsystems, of_file) = self.subsystems();
-        let (discs, ranks) = (layout::discs(&subsystems), self.definition_ranks());
+        let (discs, ranks) = (layout::discs(&subsystems), &self.definition_ranks);
         let files =
             self.by_rank((0..self.nodes.len()).filter(|&it| self.nodes[it].family.is_some()));
         let (mut numbers, mut dots) = (vec![0; self.nodes.len()], vec![None; self.nodes.len()]);

@@ -1,5 +1,7 @@
 //! One pass over a tree, which does at each node what the row for its kind says.
 
+mod binding;
+
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -10,6 +12,7 @@ use super::declaration::Scope;
 use super::findings::{Findings, MAX_NAME, unquoted};
 use super::grammar::{Grammar, Row, Rule};
 use super::selector::View;
+use super::usage::{Site, chain_of_name};
 use super::{Kind, Outcome, parser};
 
 /// How many nodes the selectors may look at, for each in the tree.
@@ -83,6 +86,7 @@ impl<'a, 't> Walk<'a, 't> {
     }
 
     fn visit(&mut self, row: &Row, context: &mut Context) {
+        let outer = context.holder;
         if context.nesting < MAX_NESTING {
             _ = row.defines.iter().any(|rule| self.define(rule, context));
         }
@@ -91,6 +95,18 @@ impl<'a, 't> Walk<'a, 't> {
                 let name = self.text(place.clone());
                 if !self.defined.contains(&place.start) && !self.grammar.ignores.contains(name) {
                     self.findings.refer(name, context.holder);
+                    if name.len() <= MAX_NAME {
+                        let mut chain = chain_of_name(self.text(0..place.start), name);
+                        if self.text(place.end..place.end + 1) == "(" {
+                            chain += "()";
+                        }
+                        let holder = context.holder.map(|holder| holder as u32);
+                        self.findings.usage.sites.push(Site {
+                            holder,
+                            chain,
+                            at: place.start as u32,
+                        });
+                    }
                 }
             }
         }
@@ -103,6 +119,7 @@ impl<'a, 't> Walk<'a, 't> {
                 self.findings.import(module);
             }
         }
+        row.binds.iter().for_each(|rule| self.bind(rule, context, outer));
         if row.is_body {
             context.scope = Scope::Local;
         }
@@ -158,6 +175,10 @@ impl<'a, 't> Walk<'a, 't> {
             true => Vec::from_iter(span(&nodes)),
             false => nodes.iter().map(Node::byte_range).collect(),
         };
+        self.prefixed(places, context)
+    }
+
+    fn prefixed(&self, places: Vec<Range<usize>>, context: &Context) -> Vec<String> {
         let prefix = context.prefix.map_or("", |it| &self.prefixes[it]);
         let separator = self.grammar.separator;
         let module = |place| match unquoted(self.text(place)) {
