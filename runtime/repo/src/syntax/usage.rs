@@ -102,7 +102,7 @@ pub(super) fn chain_of_value(text: &str) -> Option<String> {
 /// The chain of a type, seen through pointers and the `wrappers` around it.
 pub(super) fn chain_of_type(text: &str, wrappers: &[&str]) -> String {
     let is_null = |part: &&str| matches!(part.trim(), "None" | "null" | "undefined");
-    let text = &text[..text.floor_char_boundary(MAX_BYTES)];
+    let text = text[..text.floor_char_boundary(MAX_BYTES)].trim_matches(['"', '\'']);
     let mut choices = text.split('|').filter(|part| !is_null(part));
     let (Some(mut rest), None) = (choices.next(), choices.next()) else { return UNKNOWN.into() };
     if rest.trim_end().ends_with("[]") {

@@ -166,7 +166,8 @@ fn definitions_past_the_limit_are_given_up() {
 #[test]
 fn a_syntax_comes_back_from_its_bytes() {
     for sample in samples() {
-        let syntax = parse(&sample.path, &sample.source);
+        // The index keeps the usage apart.
+        let syntax = Syntax { usage: Default::default(), ..parse(&sample.path, &sample.source) };
         let bytes = postcard::to_stdvec(&syntax).unwrap();
         assert_eq!(postcard::from_bytes::<Syntax>(&bytes).unwrap(), syntax);
     }
