@@ -35,7 +35,7 @@ fn requests(count: usize) -> String {
             _ => (200, 0.01 * (n % 40) as f64),
         };
         let (minute, second, bytes) = (n / 2 % 60, n % 2 * 30, 300 + n * 37 % 900);
-        let path = if n % 10 == 0 { "pay" } else { "items" };
+        let path = if n.is_multiple_of(10) { "pay" } else { "items" };
         format!(
             "10.0.0.7 - - [09/Mar/2026:14:{minute:02}:{second:02} +0000] \"GET /{path}?row={n} HTTP/1.1\" {status} {bytes} {took:.3}\n"
         )
@@ -136,6 +136,14 @@ fn sizes_and_dates_are_read_in_listings_and_csv() {
             ("placed from April 15 through 16", &[42, 43, 44, 45, 46, 47]),
         ],
     );
+}
+
+#[test]
+fn a_condition_is_about_every_setting_that_it_names() {
+    let setting =
+        |n: usize| format!("SERVICE_{n}_QUEUE_LENGTH={}\nSERVICE_{n}_RETRIES=500\n", n * 7 % 60);
+    let settings: String = (0..30).map(setting).collect();
+    assert_rows(&settings, "SERVICE_", &[("queue lengths over 55", &[8, 17])]);
 }
 
 #[test]

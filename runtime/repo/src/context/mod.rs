@@ -30,8 +30,8 @@ mod frames;
 mod layout;
 mod roles;
 mod source;
-mod uses;
 mod strength;
+mod uses;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;

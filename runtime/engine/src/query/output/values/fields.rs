@@ -130,6 +130,16 @@ impl<'a> Finder<'a> {
         judged.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(subject, _)| subject)
     }
 
+    /// The other fields that the question names in the same words as `subject`. Where each key
+    /// stands once, as in a list of settings, a condition is about them all.
+    pub fn namesakes(&self, condition: &Condition, subject: &Subject<'a>) -> Vec<Subject<'a>> {
+        let (terms, is_single) = (Terms::default(), |field: &Field| field.cells.len() == 1);
+        let fields =
+            self.sheet.fields.iter().filter(|field| is_single(field) && is_single(subject.field));
+        let judged = fields.filter_map(|field| Some(self.judge(condition, field, &terms)?.0));
+        judged.filter(|other| other.naming == subject.naming).collect()
+    }
+
     /// How well `word` of the question names a field, from 0 to 1.
     fn likeness(&self, word: &str, field: &Field, terms: &Terms) -> f32 {
         let meaning = self.vocabulary.look_up(word).1;
@@ -201,9 +211,8 @@ impl<'a> Finder<'a> {
             self.conditions.words.iter().filter_map(|(_, word, _)| {
                 self.sheet.words.with_role(word, ValueRole::Name)?.measure
             });
-        let asked = asked
-            .filter(|measure| !matches!(measure, Measure::Identifier | Measure::Status))
-            .last();
+        let asked =
+            asked.rev().find(|measure| !matches!(measure, Measure::Identifier | Measure::Status));
         let said = condition.measure.filter(|&measure| measure != Measure::Count).or(asked);
         let wanted = match limit {
             Some(Amount::Number(_, Some(measure))) => Some(measure),

@@ -76,11 +76,11 @@ impl Conditions {
         for condition in self.all.iter().filter(|condition| !is_ranking(condition)) {
             let Some(subject) = finder.subject(condition, &all) else { continue };
             let mut passes = vec![false; rows.len()];
-            subject
-                .field
-                .cells
-                .iter()
-                .for_each(|&(row, amount)| passes[row] |= subject.passes(condition, amount));
+            for each in finder.namesakes(condition, &subject).iter().chain([&subject]) {
+                for &(row, amount) in &each.field.cells {
+                    passes[row] |= each.passes(condition, amount);
+                }
+            }
             open = match subjects.is_empty() {
                 true => passes,
                 false => both(rows, &open, &passes),
