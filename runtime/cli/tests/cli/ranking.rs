@@ -28,7 +28,7 @@ fn a_query_finds_lines_by_their_words_and_marks_the_rest() {
     let answer = Sandbox::new().apply(&["--query", "which branch was switched to"], log);
     assert_has(&answer, &["Switched to a new branch", "squeeze expand "]);
     assert!(!answer.contains("panicked"));
-    let nothing = Sandbox::new().apply(&["--query", "kubernetes ingress"], log);
+    let nothing = Sandbox::new().apply(&["--query", "where is ingress_rules"], log);
     assert_has(&nothing, &["[squeeze: 0 of "]);
 }
 
