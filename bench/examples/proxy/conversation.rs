@@ -15,6 +15,9 @@ const OPENING: &str = concat!(
 /// The capture that each new turn brings, with a line added that no other turn has.
 const NEWEST: &str = "cargo/test-several-failures";
 
+/// How many turns a short conversation has.
+const SHORT: usize = 5;
+
 pub struct Conversation {
     /// The body up to the end of its last message.
     history: String,
@@ -44,6 +47,18 @@ impl Conversation {
         let turn = self.turns.fetch_add(1, Ordering::Relaxed);
         let output = format!("{}run {turn}\n", self.newest);
         format!("{}{}]}}", self.history, exchange(&format!("new_{turn}"), "cargo test", &output))
+    }
+
+    /// The turn of this number, among short conversations that follow each other.
+    pub fn short_turn(&self, number: usize) -> String {
+        let turn = |turn: usize| {
+            exchange(
+                &format!("short_{turn}"),
+                "cargo test",
+                &format!("{}run {turn}\n", self.newest),
+            )
+        };
+        format!("{OPENING}{}]}}", String::from_iter((number - number % SHORT..=number).map(turn)))
     }
 }
 

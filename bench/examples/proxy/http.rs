@@ -26,17 +26,24 @@ pub fn start_mock() -> Result<u16> {
     Ok(port)
 }
 
-pub struct Client(Connection);
+pub struct Client {
+    connection: Connection,
+    head: String,
+}
 
 impl Client {
-    pub fn connect(port: u16) -> Result<Self> {
-        Connection::new(TcpStream::connect((Ipv4Addr::LOCALHOST, port))?).map(Self)
+    /// `token` is for a gateway.
+    pub fn connect(port: u16, token: &str) -> Result<Self> {
+        let connection = Connection::new(TcpStream::connect((Ipv4Addr::LOCALHOST, port))?)?;
+        let head =
+            format!("POST /v1/messages HTTP/1.1\r\nhost: 127.0.0.1\r\nx-squeeze-token: {token}");
+        Ok(Self { connection, head })
     }
 
     /// Gives the number of bytes that reached the mock.
     pub fn post(&mut self, body: &str) -> Result<usize> {
-        self.0.send("POST /v1/messages HTTP/1.1\r\nhost: 127.0.0.1", body)?;
-        let (head, body) = self.0.receive()?;
+        self.connection.send(&self.head, body)?;
+        let (head, body) = self.connection.receive()?;
         let body = String::from_utf8(body)?;
         ensure!(head.starts_with("HTTP/1.1 200"), "a request failed: {head}{body}");
         Ok(body.parse()?)

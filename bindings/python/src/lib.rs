@@ -8,7 +8,7 @@ use std::ffi::CString;
 use pyo3::exceptions::{PyLookupError, PyOSError, PyRuntimeWarning, PyValueError};
 use pyo3::prelude::*;
 use squeeze_engine::{Budget, Error, Fidelity, Handle, Id, Kind, Selection};
-use squeeze_settings::{Value, home};
+use squeeze_settings::{Settings, Value};
 use squeeze_shrinker::{Call, Reader, Shrinker};
 
 pyo3::create_exception!(squeeze, UnknownIdError, PyLookupError, "The store has no such original.");
@@ -88,7 +88,7 @@ fn expand(
     context: Option<&str>,
     pointer: Option<String>,
 ) -> PyResult<Vec<u8>> {
-    let (store, mut part) = (home::store(), Vec::new());
+    let (store, mut part) = (Settings::for_reading().store(), Vec::new());
     let id = Id::find(&store, id).map_err(exception)?;
     let lines = argument("lines", lines, Selection::parse_lines)?;
     let context = argument("context", context, str::parse::<u64>)?.unwrap_or(0);

@@ -8,12 +8,12 @@ use anyhow::{Context, Result};
 use squeeze_agents::Agent;
 use squeeze_agents::terminal::say;
 use squeeze_encoder::Encoder;
-use squeeze_engine::{DiskStore, Report, count_tokens};
+use squeeze_engine::{Report, count_tokens};
 use squeeze_model::Model;
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::{EncoderName, Origin, Settings, home};
 use squeeze_shrinker::{Call, Reader, Shrinker, Shrunk, Stream};
-use squeeze_state::Source;
+use squeeze_state::{AnyStore, Source};
 
 /// Everything that shrinking one output needs, loaded and checked.
 pub struct Direct {
@@ -21,7 +21,7 @@ pub struct Direct {
     pub reader: Reader,
     settings: Settings,
     call: Call,
-    store: DiskStore,
+    store: AnyStore,
     model: Option<Model>,
     encoder: Option<Encoder>,
 }

@@ -1,9 +1,8 @@
 //! What the settings mean for the engine, the same at every entry point.
 
-use squeeze_engine::{Command, DiskStore, Limits, Masking, Options, Treatment};
-use squeeze_state::Journal;
+use squeeze_engine::{Command, Limits, Masking, Options, Treatment};
 
-use crate::{Settings, home};
+use crate::Settings;
 
 impl Settings {
     /// Completes what the caller knows of an output (its command, kind, query) with the settings.
@@ -24,16 +23,6 @@ impl Settings {
     pub fn skips_tool(&self, name: &str) -> bool {
         let only = &self.only_tools.value;
         self.skip_tools.value.contains(name) || !(only.0.is_empty() || only.contains(name))
-    }
-
-    /// The store of originals, within the user's limits.
-    pub fn store(&self) -> DiskStore {
-        home::store_with(self.store_limits())
-    }
-
-    /// Where savings are recorded; `None` if the `stats` setting is off.
-    pub fn journal(&self) -> Option<Box<dyn Journal>> {
-        self.stats.value.then(home::journal)
     }
 
     /// How much a store holds, and for how long.

@@ -4,8 +4,6 @@ use std::env;
 use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
-use squeeze_engine::{DiskStore, Limits, private};
-use squeeze_state::{DiskJournal, DiskNotes, Journal, Notes, Tenant};
 
 fn moved() -> Option<PathBuf> {
     env::var_os("SQUEEZE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from)
@@ -46,26 +44,4 @@ pub fn settings_file() -> Option<PathBuf> {
 /// The user's own rules folder, if it exists.
 pub fn rules() -> Option<PathBuf> {
     config().map(|folder| folder.join("rules")).filter(|folder| folder.exists())
-}
-
-/// The store, for reading originals even while the settings are broken.
-///
-/// Writers take [`crate::Settings::store`], which sweeps by the user's limits.
-pub fn store() -> DiskStore {
-    store_with(Limits::default())
-}
-
-pub(crate) fn store_with(limits: Limits) -> DiskStore {
-    DiskStore::new(state().map(|state| state.join("store")), limits)
-}
-
-/// The write guard's notes; `None` if there is no home folder.
-pub fn notes() -> Option<Box<dyn Notes>> {
-    Some(Box::new(DiskNotes::open(&state()?, Tenant::User)))
-}
-
-/// The user's journal, whatever the settings. Writers take [`crate::Settings::journal`].
-pub fn journal() -> Box<dyn Journal> {
-    let journal = DiskJournal::open(state().as_deref(), Tenant::User);
-    Box::new(journal.with_fallback(private::temporary_folder()))
 }

@@ -11,6 +11,7 @@ use squeeze_engine::{Budget, Fidelity, Limits};
 use crate::encoder::EncoderName;
 use crate::history::{ContextWindow, History, ToolNames};
 use crate::model::{ModelApi, Named, Within};
+use crate::state_url::StateUrl;
 use crate::upstreams::{Port, Upstreams};
 use crate::value::{MinSize, Value};
 
@@ -93,6 +94,8 @@ keys! {
     port: Port = Port(7733), UserOnly;
     /// More servers that the proxy may forward to, by name.
     upstreams: Upstreams = Upstreams::default(), UserOnly;
+    /// The Valkey that holds the store, ledger, notes and statistics, or "none" for the local disk.
+    state: StateUrl = StateUrl::default(), UserOnly;
     /// How much the store of originals holds, compressed.
     store_size: ByteSize = ByteSize(Limits::default().size), UserOnly;
     /// How long the store keeps an original.

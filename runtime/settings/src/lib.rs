@@ -13,26 +13,31 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
+mod backend;
 mod config;
 mod controls;
 mod encoder;
 mod file;
+mod gateway;
 mod history;
 pub mod home;
 mod keys;
 mod model;
 mod project;
 mod stack;
+mod state_url;
 pub mod trust;
 mod upstreams;
 mod value;
 
 pub use config::{Config, Standing, load};
 pub use encoder::EncoderName;
+pub use gateway::Membership;
 pub use history::{ContextWindow, History, ToolNames};
 pub use keys::{Key, Origin, Setting, Settings, Shown};
 pub use model::{ModelApi, Named, Within};
 pub use project::{Contents, Project};
 pub use stack::Stack;
+pub use state_url::StateUrl;
 pub use upstreams::{Port, Upstream, Upstreams};
 pub use value::{MinSize, Value};

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use squeeze_engine::DiskStore;
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::Settings;
+use squeeze_state::AnyStore;
 use squeeze_state::Notes;
 
 use super::event::HookEvent;
@@ -20,7 +20,7 @@ pub struct HookedCall {
     pub folder: Option<PathBuf>,
     pub settings: Settings,
     pub rules: RuleSet,
-    pub store: DiskStore,
+    pub store: AnyStore,
     /// `None` if there is no state folder.
     pub notes: Option<Box<dyn Notes>>,
 }

@@ -10,6 +10,7 @@ impl HookedCall {
     pub(super) fn guard(&self) -> Option<String> {
         self.note();
         let guard = Guard {
+            is_local: true,
             rules: &self.rules,
             masks: self.settings.redact.value,
             store: &self.store,

@@ -14,7 +14,6 @@ use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use serde_json::Value;
-use squeeze_settings::home;
 use squeeze_shrinker::Action;
 
 pub use failure::shrink_failure;
@@ -40,7 +39,7 @@ pub fn answer(agent: Agent, input: impl Read) -> Result<Option<Value>> {
     let (settings, rules) = load(folder.as_deref())?;
     let tool = squeeze_shrinker::Call::of_tool(&rules, &event.tool_name, &event.tool_input);
     let (store, response) = (settings.store(), event.tool_response.take());
-    let notes = home::notes();
+    let notes = settings.notes();
     // Freeing the rules just before the process ends would only take time.
     let call = ManuallyDrop::new(HookedCall {
         agent,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use squeeze_engine::{Error, Id, Selection, expand, select};
-use squeeze_settings::home;
+use squeeze_settings::Settings;
 use squeeze_shrinker::{Call, Reader};
 use squeeze_state::{Meter, Source};
 
@@ -63,7 +63,7 @@ impl Expand {
             let text = read(&path)?;
             return print(|out| select(text.as_bytes(), &selection, out), query, out);
         }
-        let (store, mut sent) = (home::store(), Meter::default());
+        let (store, mut sent) = (Settings::for_reading().store(), Meter::default());
         let id = Id::find(&store, &self.id.unwrap_or_default())?;
         let printed = print(|out| expand(&store, &id, &selection, out), query, &mut sent.on(out));
         // What went out before a pipe closed has been read all the same.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use squeeze_agents::state_folder;
 use squeeze_agents::terminal::say;
 use squeeze_proxy::relay::{base_url, page_key};
-use squeeze_settings::{Config, Settings, home};
+use squeeze_settings::{Config, Settings};
 use squeeze_state::{Bill, Gain, NO_BILL};
 
 use crate::tables;
@@ -57,7 +57,10 @@ impl Period {
 
     /// What the journal says of it.
     pub fn gain(&self) -> Result<Gain> {
-        let mut contents = home::journal().read().context("cannot read the statistics")?;
+        let mut contents = Settings::for_reading()
+            .journal_to_read()
+            .read()
+            .context("cannot read the statistics")?;
         let start = self.start();
         contents.events.retain(|it| it.time >= start);
         contents.payments.retain(|payment| payment.time >= start);
@@ -68,7 +71,10 @@ impl Period {
 impl ShowGain {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         if self.reset {
-            home::journal().reset().context("cannot remove the statistics")?;
+            Settings::for_reading()
+                .journal_to_read()
+                .reset()
+                .context("cannot remove the statistics")?;
             say("squeeze: the statistics are reset");
             return Ok(());
         }

@@ -12,6 +12,7 @@ mod expand;
 mod gain;
 mod graph;
 mod hook;
+mod joining;
 mod manual;
 mod map;
 mod mcp;

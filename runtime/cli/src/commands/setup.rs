@@ -7,14 +7,16 @@ use anyhow::{Result, ensure};
 use squeeze_agents::setup::{Extras, Plan, Record, Route, Wants, routes};
 use squeeze_agents::terminal::{printable, say};
 use squeeze_agents::{Agent, Context};
+use squeeze_settings::{Upstream, Value};
 
-use super::Verdict;
+use super::{Verdict, joining};
 use crate::options::agent_name;
 
 const EXAMPLES: &str = "\
 Examples:
   squeeze setup
   squeeze setup claude --instructions
+  squeeze setup --gateway https://squeeze.example.com
   squeeze setup --dry-run
   squeeze setup --undo";
 
@@ -33,6 +35,9 @@ pub struct Setup {
     /// Also teach the model `squeeze run`, in the client's file of instructions
     #[arg(long)]
     instructions: bool,
+    /// Work through a team's gateway; its token is read from SQUEEZE_GATEWAY_TOKEN or standard input
+    #[arg(long, value_name = "URL", value_parser = Upstream::from_text, conflicts_with = "undo")]
+    gateway: Option<Upstream>,
     /// Answer yes: make the changes, and let the read-only `squeeze expand` run unasked
     #[arg(long, short)]
     yes: bool,
@@ -41,7 +46,16 @@ pub struct Setup {
 impl Setup {
     pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
         let record = Record::read()?;
-        if self.undo { self.take_out(&record, out) } else { self.put_in(&record, out) }
+        let membership = self.gateway.clone().map(joining::check).transpose()?;
+        let verdict =
+            if self.undo { self.take_out(&record, out) } else { self.put_in(&record, out) }?;
+        match membership {
+            _ if self.dry_run || !matches!(verdict, Verdict::Passed) => {}
+            Some(membership) => joining::join(&membership)?,
+            None if self.undo && self.client.is_none() => joining::leave()?,
+            None => {}
+        }
+        Ok(verdict)
     }
 
     fn take_out(&self, record: &Record, out: &mut dyn Write) -> Result<Verdict> {

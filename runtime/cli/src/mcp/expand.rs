@@ -6,7 +6,7 @@ use anyhow::{Error, Result, bail, ensure};
 use rmcp::model::JsonObject;
 use serde::Deserialize;
 use squeeze_engine::{Budget, Id, Route, Selection, count_tokens};
-use squeeze_settings::home;
+use squeeze_settings::Settings;
 use squeeze_shrinker::{Call, Reader};
 use squeeze_state::{Size, Source};
 
@@ -59,7 +59,7 @@ fn call(server: &Server, given: JsonObject) -> Result<String> {
         Some(query) => answer(server, &original, &selection, query),
         None => Ok(original.page(&selection)?),
     };
-    let store = home::store();
+    let store = Settings::for_reading().store();
     let id = match (id, path) {
         (Some(id), None) => Id::find(&store, &id)?,
         (None, Some(path)) => {

@@ -14,6 +14,7 @@ mod expand;
 #[cfg(unix)]
 mod faults;
 mod gain;
+mod gateway;
 mod graph;
 mod help;
 mod hook;

@@ -41,6 +41,8 @@ impl Account {
 /// What the rewriting of one request has to tell.
 #[derive(Default)]
 pub(super) struct Findings {
+    /// As [`super::Rewritten::must_wait`].
+    pub must_wait: bool,
     pub events: Vec<Account>,
     pub problems: BTreeSet<String>,
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use squeeze_engine::{Budget, Kind, Marker, Recall, Store, count_tokens};
+use squeeze_engine::{Budget, Kind, Marker, MemoryStore, Recall, Store, count_tokens};
 use squeeze_shrinker::{Action, Call, Outcome, Reader};
 use squeeze_state::{
     Book, Event, Key, LedgerEntry, Original, Record, Size, Sketch, Source, Standing, What,
@@ -38,6 +38,8 @@ pub(super) struct Ageing<'a> {
     turn: &'a Turn<'a>,
     conversation: Key,
     standing: Option<Standing>,
+    /// The originals of a batch, which must be stored before it is recorded.
+    pub staged: MemoryStore,
 }
 
 /// Texts that age together.
@@ -51,7 +53,12 @@ impl<'a> Ageing<'a> {
     pub fn new(turn: &'a Turn<'a>, conversation: Key, book: &mut Book) -> Self {
         let first_format =
             Self::first_format_key(turn).filter(|&key| recorded(book, key).is_some());
-        Self { turn, conversation: first_format.unwrap_or(conversation), standing: book.standing() }
+        Self {
+            turn,
+            conversation: first_format.unwrap_or(conversation),
+            standing: book.standing(),
+            staged: MemoryStore::new(usize::MAX),
+        }
     }
 
     /// The ledger's first format knew a conversation by its first message and its first result.
@@ -159,16 +166,15 @@ impl<'a> Ageing<'a> {
         Some(key?.derive("aged", self.conversation.0))
     }
 
-    /// One marker for the whole result, which says what it was. `None` if it cannot be stored.
+    /// One marker for the whole result, which says what it was. Its original is only staged.
     fn aged_result(&self, sent: &Sent<'_>) -> Option<LedgerEntry> {
         let (shrinker, came) = (self.turn.shrinker(), sent.text.decode(self.turn.body));
         let (call, masked) = (self.turn.call_of(sent.text), shrinker.mask(&came));
-        let id = self.turn.profile.store.keep(masked.as_bytes()).ok()?;
+        let id = self.staged.keep(masked.as_bytes()).ok()?;
         let options = shrinker.options(&call, &self.turn.reader(0), &[]);
         let recall = Recall::new(id.clone(), &options, None).whole();
         let label = &format!("{}; all: {recall}", shrinker.mask(&what_it_was(&call)));
         let text = Marker::Gap { first: 1, last: masked.lines().count() as u64, label }.to_string();
-        shrinker.tell_guard(&call, &came, &text).ok()?;
         let sketch =
             Sketch { sent: count_tokens(text.as_bytes()) as u32, ..sent.sketch()?.clone() };
         let original = Some(Original::new(id, &came, &masked));

@@ -1,12 +1,12 @@
 //! The books of recent conversations, held in memory between their requests.
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
-use squeeze_state::{Book, DiskLedger, Scope};
+use squeeze_engine::Limits;
+use squeeze_state::{Backend, Book, Scope};
 
 /// The bytes of entries that are held in memory.
 const CAPACITY: u64 = 32 << 20;
@@ -28,13 +28,13 @@ impl Weighter<Scope, Held> for ByBytes {
 }
 
 pub(super) struct Books {
-    state: PathBuf,
+    pub backend: Arc<dyn Backend>,
     books: Cache<Scope, Held, ByBytes>,
 }
 
 impl Books {
-    pub fn new(state: PathBuf) -> Self {
-        Self { state, books: Cache::with_weighter(CONVERSATIONS, CAPACITY, ByBytes) }
+    pub fn new(backend: Arc<dyn Backend>) -> Self {
+        Self { backend, books: Cache::with_weighter(CONVERSATIONS, CAPACITY, ByBytes) }
     }
 
     /// Lends a conversation's book to `work`, with why it may lack entries if it cannot be read.
@@ -42,10 +42,10 @@ impl Books {
     pub fn with_book<T>(
         &self,
         scope: Scope,
+        limits: Limits,
         work: impl FnOnce(&mut Book, io::Result<()>) -> T,
     ) -> T {
-        let open =
-            || Arc::new(Mutex::new(Book::new(Box::new(DiskLedger::open(&self.state, scope)))));
+        let open = || Arc::new(Mutex::new(Book::new(self.backend.ledger(scope, limits))));
         let shared = self.books.get(&scope).map_or_else(open, |held| held.0);
         let mut book = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let read = book.catch_up();

@@ -4,10 +4,13 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use squeeze_engine::Picker;
+use squeeze_state::Tenant;
 
 /// What the caller knows of a request, apart from its body.
 #[derive(Clone, Default)]
 pub struct Context<'a> {
+    /// Whose state it uses. A named tenant's agent runs on another machine.
+    pub tenant: Tenant,
     /// A folder of the project whose rules and settings apply. With `None`, the user's do.
     pub project: Option<PathBuf>,
     /// Reports what new results would save, but sends them whole and masked, and records none.

@@ -25,6 +25,8 @@
 //!   from the request.
 //! - The ledger cannot be written or read: results without an entry go whole and masked, and the
 //!   proxy says why.
+//! - Shared state is down: no marker could be expanded, so every result goes whole and masked. A
+//!   request whose signed thinking might break on that must wait.
 //! - An entry is damaged, lost or expired, or the conversation's start has changed: if the store
 //!   holds the result, it is decided again, which normally gives the same bytes. Otherwise it
 //!   counts as already old.
@@ -58,10 +60,12 @@ mod walk;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use squeeze_engine::Marker;
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::Config;
+use squeeze_state::{Backend, Disk, Tenant};
 
 pub use account::Account;
 pub use context::Context;
@@ -92,6 +96,9 @@ pub struct Rewritten {
     pub events: Vec<Account>,
     /// What went wrong, for the user. The request can be sent all the same.
     pub problems: Vec<String>,
+    /// Whether it must not be sent: the shared state is down, and without it the history that its
+    /// signed thinking is bound to cannot be made again.
+    pub must_wait: bool,
     /// Where the agent says that it works. It is looked for only if there are events.
     pub working_folder: Option<PathBuf>,
 }
@@ -113,15 +120,25 @@ impl Rewriter {
         state: impl Into<PathBuf>,
         load: impl Fn(Option<&Path>) -> anyhow::Result<(Config, RuleSet)> + Send + Sync + 'static,
     ) -> Self {
-        let state = state.into();
-        Self { books: Books::new(state.clone()), profiles: Profiles::new(state, Box::new(load)) }
+        Self::on(Arc::new(Disk(state.into())), load)
+    }
+
+    /// The same with any backend.
+    pub fn on(
+        backend: Arc<dyn Backend>,
+        load: impl Fn(Option<&Path>) -> anyhow::Result<(Config, RuleSet)> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            books: Books::new(backend.clone()),
+            profiles: Profiles::new(backend, Box::new(load)),
+        }
     }
 
     /// Shrinks the new results in `body` and replays the rest. At worst a result goes whole, masked.
     pub fn rewrite(&self, format: Option<Format>, body: &[u8], context: &Context<'_>) -> Rewritten {
         let request = format::parse(format, body);
         let request = if context.masks_only { request.only_masked() } else { request };
-        let (profile, problem) = self.profiles.get(context.project.as_deref());
+        let (profile, problem) = self.profiles.get(context.tenant, context.project.as_deref());
         let turn = Turn::new(&profile, context, &request, body);
         let (so_far, findings, receipt) = walk::walk(&turn, &self.books);
         let changed = so_far.replacements();
@@ -141,14 +158,17 @@ impl Rewriter {
             tariff: turn.is_answered().then(|| turn.tariff()),
             events: findings.events,
             problems: findings.problems.into_iter().chain(problem).collect(),
-            working_folder: has_events.then(|| folder::working_folder(&request, body)).flatten(),
+            must_wait: findings.must_wait,
+            working_folder: (has_events && context.tenant == Tenant::User)
+                .then(|| folder::working_folder(&request, body))
+                .flatten(),
         }
     }
 
     /// Notes that a request was answered, with the usage that the reply reported, and gives what
     /// it cost. Ageing goes by this for when the cache lapses and what a rewrite may cost.
     pub fn settle(&self, receipt: &Receipt, usage: Option<Usage>) -> Option<Charge> {
-        self.books.with_book(receipt.scope, |book, _| {
+        self.books.with_book(receipt.scope, receipt.limits, |book, _| {
             let (standing, charge) = receipt.settle(book.standing(), usage);
             // If the ledger has failed, the request has said so.
             let _ = book.record_standing(standing);

@@ -10,6 +10,7 @@ use squeeze_engine::Marker;
 use squeeze_shrinker::Call;
 use squeeze_shrinker::guard::Guard;
 use squeeze_shrinker::notes::{Witness, is_guarded};
+use squeeze_state::Tenant;
 
 use super::context::Context;
 use super::folder;
@@ -24,6 +25,7 @@ const UNSEEN_HISTORY: [&str; 3] = ["\"compaction\"", "\"cachedContent\"", "\"cac
 pub struct Oversight {
     profile: Arc<Profile>,
     folder: Option<PathBuf>,
+    is_local: bool,
     /// The placeholders that were put into this very request.
     issued: Vec<String>,
     fences: Vec<(String, String)>,
@@ -47,8 +49,13 @@ impl Oversight {
             return None;
         }
         let folder = folder::working_folder(request, came).or_else(|| context.project.clone());
-        let mut oversight =
-            Self { profile: profile.clone(), folder, issued: Vec::new(), fences: Vec::new() };
+        let mut oversight = Self {
+            profile: profile.clone(),
+            folder,
+            is_local: context.tenant == Tenant::User,
+            issued: Vec::new(),
+            fences: Vec::new(),
+        };
         if oversight.has_hook(request) {
             return None;
         }
@@ -86,6 +93,7 @@ impl Oversight {
 
     fn guard(&self) -> Guard<'_> {
         Guard {
+            is_local: self.is_local,
             rules: &self.profile.rules,
             masks: self.profile.settings.redact.value,
             store: &self.profile.store,

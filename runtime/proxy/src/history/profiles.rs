@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use squeeze_engine::{DiskStore, Route};
+use squeeze_engine::Route;
 use squeeze_ruleset::RuleSet;
 use squeeze_settings::{Config, Settings, Stack};
 use squeeze_shrinker::Shrinker;
-use squeeze_state::{DiskNotes, Notes, Tenant};
+use squeeze_state::{AnyStore, Backend, Notes, Tenant};
 
 /// How long an edit of settings, rules or trust may go unnoticed.
 const FRESH: Duration = Duration::from_secs(5);
@@ -19,9 +19,9 @@ type Loader = Box<dyn Fn(Option<&Path>) -> anyhow::Result<(Config, RuleSet)> + S
 
 /// What applies to one project's requests.
 pub(super) struct Profile {
-    pub settings: Settings,
-    pub rules: RuleSet,
-    pub store: DiskStore,
+    pub settings: Arc<Settings>,
+    pub rules: Arc<RuleSet>,
+    pub store: AnyStore,
     pub notes: Box<dyn Notes>,
     /// A hash of what is masked.
     masking: blake3::Hasher,
@@ -57,21 +57,38 @@ struct Held {
 }
 
 pub(super) struct Profiles {
-    state: PathBuf,
+    backend: Arc<dyn Backend>,
     load: Loader,
     /// The one that was read last is last.
     held: Mutex<Vec<Held>>,
 }
 
 impl Profiles {
-    pub fn new(state: PathBuf, load: Loader) -> Self {
-        Self { state, load, held: Mutex::default() }
+    pub fn new(backend: Arc<dyn Backend>, load: Loader) -> Self {
+        Self { backend, load, held: Mutex::default() }
+    }
+
+    /// The profile for a request. A named tenant's projects are not on this machine, so it gets
+    /// the operator's settings and rules.
+    pub fn get(&self, tenant: Tenant, project: Option<&Path>) -> (Arc<Profile>, Option<String>) {
+        if tenant == Tenant::User {
+            return self.of_user(project);
+        }
+        let (own, problem) = self.of_user(None);
+        let profile = Profile {
+            settings: Arc::clone(&own.settings),
+            rules: Arc::clone(&own.rules),
+            store: self.backend.store(tenant, own.settings.store_limits()),
+            notes: self.backend.notes(tenant),
+            masking: own.masking.clone(),
+        };
+        (Arc::new(profile), problem)
     }
 
     /// The profile for `project`, and any problem that has not been told before.
     ///
     /// While its files are broken the last good ones apply, or else the user's, or the defaults.
-    pub fn get(&self, project: Option<&Path>) -> (Arc<Profile>, Option<String>) {
+    fn of_user(&self, project: Option<&Path>) -> (Arc<Profile>, Option<String>) {
         let is_it = |held: &Held| held.project.as_deref() == project;
         let (last, told) = match self.held().iter_mut().find(|held| is_it(held)) {
             Some(held) if held.read_at.elapsed() < FRESH => return (held.profile.clone(), None),
@@ -118,14 +135,14 @@ impl Profiles {
     }
 
     fn profile(&self, settings: Settings, rules: RuleSet) -> Arc<Profile> {
-        let store = DiskStore::new(Some(self.state.join("store")), settings.store_limits());
+        let store = self.backend.store(Tenant::User, settings.store_limits());
         let mut masking = blake3::Hasher::new();
         let secrets = rules.libraries().flat_map(|library| library.tables.secrets.iter());
         let ids = secrets.map(|secret| secret.id.as_str()).chain([env!("CARGO_PKG_VERSION")]);
         for id in ids.filter(|_| settings.redact.value) {
             masking.update(id.as_bytes()).update(b"\n");
         }
-        let notes = Box::new(DiskNotes::open(&self.state, Tenant::User));
-        Arc::new(Profile { settings, rules, store, notes, masking })
+        let notes = self.backend.notes(Tenant::User);
+        Arc::new(Profile { settings: settings.into(), rules: rules.into(), store, notes, masking })
     }
 }

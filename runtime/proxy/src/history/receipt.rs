@@ -1,5 +1,6 @@
 //! What a request cost, and what it would have cost without squeeze.
 
+use squeeze_engine::Limits;
 use squeeze_state::{Scope, Standing};
 
 use super::policy::Cache;
@@ -14,6 +15,7 @@ use crate::{Tariff, Usage};
 #[derive(Debug)]
 pub struct Receipt {
     pub(super) scope: Scope,
+    pub(super) limits: Limits,
     tariff: Tariff,
     time: u64,
     pub(super) cache: Cache,
@@ -78,6 +80,7 @@ impl Receipt {
         };
         Self {
             scope,
+            limits: turn.profile.settings.store_limits(),
             tariff: turn.tariff(),
             time: turn.time,
             cache,

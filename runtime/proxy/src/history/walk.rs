@@ -4,9 +4,9 @@ use std::io;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use squeeze_engine::Store;
+use squeeze_engine::{Id, MemoryStore, SMALL};
 use squeeze_shrinker::{Call, Outcome, join};
-use squeeze_state::{Book, Key, LedgerEntry, Scope, Tenant, What};
+use squeeze_state::{Book, Key, LedgerEntry, Record, Scope, What};
 
 use super::account::Findings;
 use super::age::Ageing;
@@ -27,8 +27,11 @@ pub(super) fn walk<'a>(
     let mut walk = Walk { turn, so_far: SoFar::default(), findings: Findings::default() };
     let receipt = match conversation_key(&turn.request.texts, turn.body) {
         Some(conversation) => {
-            let scope = Scope { tenant: Tenant::User, conversation };
-            books.with_book(scope, |book, read| walk.conversation(scope, book, read))
+            let scope = Scope { tenant: turn.context.tenant, conversation };
+            books.with_book(scope, turn.profile.settings.store_limits(), |book, read| match read {
+                Err(error) if books.backend.is_remote() => walk.without_state(book.problem(&error)),
+                read => walk.conversation(scope, book, read),
+            })
         }
         None => {
             for text in &turn.request.texts {
@@ -48,6 +51,23 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    /// Masks every result, and leaves nothing out.
+    fn without_state(&mut self, problem: String) -> Option<Receipt> {
+        let turn = self.turn;
+        for text in &turn.request.texts {
+            let sent = self.unrecorded(text);
+            let sent = if text.role == Role::ToolResult { self.masked(text) } else { sent };
+            self.so_far.push(sent);
+        }
+        let may_have_shrunk =
+            |text: &Text| text.role == Role::ToolResult && !text.is_new && text.span.len() > SMALL;
+        self.findings.must_wait = turn.request.has_signed_thinking
+            && !turn.model.accepts_edits
+            && turn.request.texts.iter().any(may_have_shrunk);
+        self.findings.problems = [problem].into();
+        None
+    }
+
     /// `read` says whether the book is up to date.
     fn conversation(
         &mut self,
@@ -63,12 +83,18 @@ impl<'a> Walk<'a> {
         self.pass(book, &ageing);
         let mut receipt = Receipt::new(self.turn, scope, &self.so_far, before.as_ref());
         if let Some(batch) = ageing.due(&self.so_far, &receipt) {
-            match book.record(&batch.records) {
+            match self.keep_for(&batch.records, &ageing).and_then(|()| book.record(&batch.records))
+            {
                 Ok(()) => self.findings.events.extend(batch.events),
                 Err(error) => self.findings.problems.extend([book.problem(&error)]),
             }
             self.pass(book, &ageing);
             receipt = Receipt::new(self.turn, scope, &self.so_far, before.as_ref());
+        }
+        if let Err(error) = self.restore_originals() {
+            self.findings
+                .problems
+                .insert(format!("cannot put an original back in the store: {error}"));
         }
         let mut entries = self.so_far.texts.iter().filter_map(|sent| sent.entry.as_deref());
         receipt.has_untried_ageing = entries.any(|entry| ageing.is_untried(entry));
@@ -77,6 +103,18 @@ impl<'a> Walk<'a> {
         receipt.is_for_expansion =
             news.peek().is_some() && news.all(|event| event.outcome == Outcome::Expanded);
         (self.turn.is_answered() && !self.turn.context.dry_run).then_some(receipt)
+    }
+
+    /// Stores the originals of a batch that ages, and tells the guard of its markers, each at once.
+    fn keep_for(&self, records: &[Record], ageing: &Ageing<'_>) -> io::Result<()> {
+        self.turn.profile.store.take_over(&ageing.staged)?;
+        let markers = records.iter().filter(|record| record.entry.original.is_some());
+        let markers: Vec<&str> =
+            markers.filter_map(|record| record.entry.text.as_deref()).collect();
+        self.turn
+            .shrinker()
+            .tell_guard(&Call::default(), "", &markers.join("\n"))
+            .map_err(io::Error::other)
     }
 
     fn pass(&mut self, book: &mut Book, ageing: &Ageing<'_>) {
@@ -106,12 +144,11 @@ impl<'a> Walk<'a> {
                 group.iter().map(|sent| sent.key.filter(|_| sent.entry.is_none())).collect();
             let Self { turn, so_far, findings } = self;
             settle(&mut Decider { turn, so_far, findings }, book, &mut group);
-            for (at, (mut sent, unaged)) in group.into_iter().zip(unaged).enumerate() {
+            for (mut sent, unaged) in group.into_iter().zip(unaged) {
                 let pointed = sent.entry.as_ref().and_then(|entry| entry.pointed.as_ref());
                 sent.points =
                     pointed.is_some_and(|to| to.targets.iter().all(|key| targets.contains(key)));
                 targets.extend(unaged);
-                self.restore_original(&sent, &texts[at..]);
                 self.so_far.push(sent);
             }
         }
@@ -120,41 +157,44 @@ impl<'a> Walk<'a> {
     /// A text as it goes without an entry. Masking always gives the same bytes, so an attachment
     /// needs none.
     fn unrecorded(&mut self, text: &'a Text) -> Sent<'a> {
-        let mut sent = Sent { text, key: None, entry: None, points: false, has_aged: false };
-        if text.role == Role::Attachment {
-            let (shrinker, came) = (self.turn.shrinker(), text.decode(self.turn.body));
-            let masked = shrinker.mask(&came);
-            if masked != came {
-                self.findings
-                    .problems
-                    .extend(shrinker.tell_guard(&Call::default(), &came, &masked).err());
-                sent.entry =
-                    Some(Arc::new(LedgerEntry { text: Some(masked), ..LedgerEntry::default() }));
-            }
+        match text.role {
+            Role::Attachment => self.masked(text),
+            _ => Sent { text, key: None, entry: None, points: false, has_aged: false },
         }
-        sent
     }
 
-    /// Puts an original back that the store has evicted, so that its markers still expand.
-    /// `blocks` are those of its result, from its own on.
-    fn restore_original(&mut self, sent: &Sent<'_>, blocks: &[Text]) {
-        let store = &self.turn.profile.store;
-        let original = sent.entry.as_ref().and_then(|entry| entry.original.as_ref());
-        let Some(original) = original.filter(|original| !store.has(&original.id)) else { return };
-        let mut texts: Vec<_> = blocks
-            .iter()
-            .take(original.joined + 1)
-            .map(|text| text.decode(self.turn.body))
-            .collect();
-        let came = if original.joined > 0 {
-            join(texts.iter().map(String::as_str))
-        } else {
-            texts.remove(0)
+    fn masked(&mut self, text: &'a Text) -> Sent<'a> {
+        let (shrinker, came) = (self.turn.shrinker(), text.decode(self.turn.body));
+        let masked = Some(shrinker.mask(&came)).filter(|masked| *masked != came);
+        let told = masked.iter().map(|masked| shrinker.tell_guard(&Call::default(), &came, masked));
+        self.findings.problems.extend(told.filter_map(Result::err));
+        let entry =
+            masked.map(|text| Arc::new(LedgerEntry { text: Some(text), ..LedgerEntry::default() }));
+        Sent { text, key: None, entry, points: false, has_aged: false }
+    }
+
+    /// Puts back the originals that the store has evicted, so that their markers still expand.
+    fn restore_originals(&self) -> io::Result<()> {
+        let (store, texts) = (&self.turn.profile.store, &self.so_far.texts);
+        let originals = || {
+            texts
+                .iter()
+                .enumerate()
+                .filter_map(|(at, sent)| Some((at, sent.entry.as_ref()?.original.as_ref()?)))
         };
-        if let Err(error) = original.restore(&came, store) {
-            self.findings
-                .problems
-                .insert(format!("cannot put an original back in the store: {error}"));
+        let ids: Vec<Id> = originals().map(|(_, original)| original.id.clone()).collect();
+        let mut missing = FxHashSet::from_iter(store.missing(&ids)?);
+        let staged = MemoryStore::new(usize::MAX);
+        for (at, original) in originals().filter(|(_, original)| missing.remove(&original.id)) {
+            let blocks = texts[at..].iter().take(original.joined + 1);
+            let mut blocks: Vec<_> = blocks.map(|sent| sent.text.decode(self.turn.body)).collect();
+            let came = if original.joined > 0 {
+                join(blocks.iter().map(String::as_str))
+            } else {
+                blocks.remove(0)
+            };
+            original.restore(&came, &staged)?;
         }
+        store.take_over(&staged)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use hyper::header::{AUTHORIZATION, CONTENT_SECURITY_POLICY, HeaderValue};
 use hyper::http::request::Parts;
@@ -10,15 +9,18 @@ use hyper::{Method, Response, StatusCode};
 use reqwest::Body;
 use serde_json::json;
 use squeeze_engine::{Error, Id, Selection, expand};
-use squeeze_settings::home;
 use squeeze_shrinker::{Call, Reader, Shrinker};
-use squeeze_state::{Event, Gain, Journal, Size, Source};
+use squeeze_state::{AnyStore, Event, Gain, Size, Source, Tenant, gateway};
 
 use super::body::MAX_BODY;
 use super::credentials::without_bearer;
+use super::gate::Caller;
+use super::metrics;
 use super::reply::{self, Refusal};
 use super::stats::Stats;
+use super::tenancy::Tenancy;
 use super::token::{Token, token_file};
+use super::tokens::OPERATOR;
 
 /// The version of the JSON that the routes give.
 pub(super) const FORMAT: u32 = 1;
@@ -30,27 +32,33 @@ pub(super) struct Endpoints {
     token: io::Result<Token>,
     token_file: PathBuf,
     dry_run: bool,
-    journal: Option<Arc<dyn Journal>>,
+    tenancy: Tenancy,
 }
 
 impl Endpoints {
-    pub fn new(state: &Path, dry_run: bool, journal: Option<Arc<dyn Journal>>) -> Self {
+    pub fn new(state: &Path, dry_run: bool, tenancy: Tenancy) -> Self {
         let token_file = token_file(state);
-        Self { token: Token::load(&token_file), token_file, dry_run, journal }
+        Self { token: Token::load(&token_file), token_file, dry_run, tenancy }
     }
 
     /// Answers for the path `/squeeze/NAME`.
     pub async fn answer(
         &self,
         name: &str,
+        caller: Caller,
         request: &Parts,
         stats: &Stats,
     ) -> Result<Response<Body>, Refusal> {
         if !matches!(request.method, Method::GET | Method::HEAD) {
             return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "use GET under /squeeze/"));
         }
+        let tenancy = self.tenancy.clone();
         match (name, name.strip_prefix("expand/")) {
-            ("", _) => page(self.may_see_projects(request)).await,
+            ("", _) => {
+                let tenant = tenant_of(caller)?;
+                page(tenancy, tenant, tenant != Tenant::User || self.may_see_projects(request))
+                    .await
+            }
             ("health", _) => Ok(reply::json(&json!({
                 "format": FORMAT,
                 "status": "ok",
@@ -59,19 +67,77 @@ impl Endpoints {
                 "dry_run": self.dry_run,
             }))),
             ("stats", _) => {
-                self.authorize(request)?;
+                self.authorize_operator(caller, request)?;
                 let mut counts = json!(*stats.counts());
                 counts["format"] = FORMAT.into();
                 Ok(reply::json(&counts))
             }
+            ("metrics", _) => {
+                self.authorize_operator(caller, request)?;
+                let (is_up, counts) = (self.is_state_up().await, stats.counts().clone());
+                let text = metrics::text(&counts, tenancy.backend.round_trips(), is_up);
+                Ok(reply::content(metrics::MEDIA_TYPE, text.into()))
+            }
             (_, Some(id)) => {
-                self.authorize(request)?;
+                let tenant = self.authorize_tenant(caller, request)?;
                 let (selection, query) = selection(request.uri.query().unwrap_or(""))?;
-                original(id.to_owned(), selection, query, self.journal.clone()).await
+                original(id.to_owned(), selection, query, tenancy, tenant).await
             }
             _ => Err(Refusal::new(
                 StatusCode::NOT_FOUND,
-                "the routes are /squeeze/, /squeeze/health, /squeeze/stats and /squeeze/expand/ID",
+                "the routes are /squeeze/, /squeeze/health, /squeeze/stats, /squeeze/metrics and /squeeze/expand/ID",
+            )),
+        }
+    }
+
+    /// A gateway's health, which needs no token. It serves without its state too, so that is no
+    /// reason for a load balancer to leave it.
+    pub async fn health_of_gateway(&self) -> Response<Body> {
+        let state = if self.is_state_up().await { "up" } else { "down" };
+        reply::json(&json!({ "format": FORMAT, "status": "ok", "state": state }))
+    }
+
+    async fn is_state_up(&self) -> bool {
+        let backend = self.tenancy.backend.clone();
+        tokio::task::spawn_blocking(move || backend.check().is_ok()).await.unwrap_or(false)
+    }
+
+    /// Runs an operation that another machine's command asks of its tenant's state.
+    pub async fn operate(
+        &self,
+        tenant: Tenant,
+        request: Vec<u8>,
+    ) -> Result<Response<Body>, Refusal> {
+        let Tenancy { backend, settings } = self.tenancy.clone();
+        let serve = move || gateway::serve(&*backend, tenant, settings.store_limits(), &request);
+        let answer = tokio::task::spawn_blocking(serve).await.map_err(io::Error::from).flatten();
+        let answer = answer.map_err(|error| {
+            let status = match error.kind() {
+                io::ErrorKind::NotFound => StatusCode::NOT_FOUND,
+                io::ErrorKind::InvalidInput => StatusCode::BAD_REQUEST,
+                io::ErrorKind::StorageFull => StatusCode::INSUFFICIENT_STORAGE,
+                _ => StatusCode::SERVICE_UNAVAILABLE,
+            };
+            Refusal::new(status, error.to_string())
+        })?;
+        Ok(reply::content("application/octet-stream", answer))
+    }
+
+    /// A gateway has checked its callers' tokens, while the local user must show theirs.
+    pub fn authorize_tenant(&self, caller: Caller, request: &Parts) -> Result<Tenant, Refusal> {
+        match tenant_of(caller)? {
+            Tenant::User => self.authorize(request).map(|()| Tenant::User),
+            named => Ok(named),
+        }
+    }
+
+    fn authorize_operator(&self, caller: Caller, request: &Parts) -> Result<(), Refusal> {
+        match caller {
+            Caller::Operator => Ok(()),
+            Caller::Tenant(Tenant::User) => self.authorize(request),
+            Caller::Tenant(_) => Err(Refusal::new(
+                StatusCode::FORBIDDEN,
+                format!("this needs a token of the name `{OPERATOR}`"),
             )),
         }
     }
@@ -83,7 +149,7 @@ impl Endpoints {
             || self.authorize(request).is_ok()
     }
 
-    pub fn authorize(&self, request: &Parts) -> Result<(), Refusal> {
+    fn authorize(&self, request: &Parts) -> Result<(), Refusal> {
         let file = self.token_file.display();
         let token = self.token.as_ref().map_err(|cause| {
             Refusal::new(StatusCode::SERVICE_UNAVAILABLE, format!("cannot write {file}: {cause}"))
@@ -94,6 +160,16 @@ impl Endpoints {
         }
         let message = format!("send `Authorization: Bearer TOKEN`, with the token in {file}");
         Err(Refusal::new(StatusCode::UNAUTHORIZED, message))
+    }
+}
+
+pub(super) fn tenant_of(caller: Caller) -> Result<Tenant, Refusal> {
+    match caller {
+        Caller::Tenant(tenant) => Ok(tenant),
+        Caller::Operator => Err(Refusal::new(
+            StatusCode::FORBIDDEN,
+            "this token opens only /squeeze/metrics and /squeeze/stats",
+        )),
     }
 }
 
@@ -129,9 +205,14 @@ fn selection(parameters: &str) -> Result<(Selection, Option<String>), Refusal> {
     Ok((selection, query))
 }
 
-async fn page(shows_projects: bool) -> Result<Response<Body>, Refusal> {
+async fn page(
+    tenancy: Tenancy,
+    tenant: Tenant,
+    shows_projects: bool,
+) -> Result<Response<Body>, Refusal> {
     let page = tokio::task::spawn_blocking(move || {
-        home::journal()
+        tenancy
+            .journal_to_read(tenant)
             .read()
             .map(|contents| squeeze_state::page(&Gain::local(contents), shows_projects))
     });
@@ -148,14 +229,15 @@ async fn original(
     id: String,
     selection: Selection,
     query: Option<String>,
-    journal: Option<Arc<dyn Journal>>,
+    tenancy: Tenancy,
+    tenant: Tenant,
 ) -> Result<Response<Body>, Refusal> {
     let expanded = tokio::task::spawn_blocking(move || {
-        let (store, mut part) = (home::store(), Bounded::default());
+        let (store, mut part) = (tenancy.store(tenant), Bounded::default());
         let id = Id::find(&store, &id).map_err(refusal)?;
         expand(&store, &id, &selection, &mut part).map_err(refusal)?;
-        let text = if query.is_some() { answer(&part.0, query)? } else { part.0 };
-        if let Some(journal) = journal {
+        let text = if query.is_some() { answer(&part.0, query, &store)? } else { part.0 };
+        if let Some(journal) = tenancy.journal(tenant) {
             journal.record(&[Event::expansion(Source::Expand, id, Size::of(&text))]);
         }
         Ok::<_, Refusal>(text)
@@ -165,12 +247,12 @@ async fn original(
 }
 
 /// The lines of `part` that answer `query`, by the user's settings and rules.
-fn answer(mut part: &[u8], query: Option<String>) -> Result<Vec<u8>, Refusal> {
+fn answer(mut part: &[u8], query: Option<String>, store: &AnyStore) -> Result<Vec<u8>, Refusal> {
     let (config, rules) = squeeze_settings::load(None)
         .map_err(|error| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}")))?;
-    let (store, mut text) = (config.settings.store(), Vec::new());
+    let mut text = Vec::new();
     let (call, reader) = (Call::direct(&rules, None), Reader { query, ..Reader::default() });
-    let shrinker = Shrinker::new(&config.settings, &rules, &store);
+    let shrinker = Shrinker::new(&config.settings, &rules, store);
     shrinker.shrink(&call, &reader, &mut part, &mut text).map_err(refusal)?;
     Ok(text)
 }

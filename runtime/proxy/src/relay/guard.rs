@@ -9,8 +9,9 @@ use super::reply::Refusal;
 
 const OWN_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
-/// Admits a request that a program on this machine addressed to the proxy.
-pub(super) fn admit(request: &Parts) -> Result<(), Refusal> {
+/// Admits a request that a program addressed to the proxy. A gateway may have any name, since a
+/// page that rebinds its own has no token.
+pub(super) fn admit(request: &Parts, is_gateway: bool) -> Result<(), Refusal> {
     let forbidden = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
     let values = |name| request.headers.get_all(name).iter().map(|it| it.to_str().unwrap_or(""));
     if request.method == Method::CONNECT || request.uri.authority().is_some() {
@@ -20,12 +21,14 @@ pub(super) fn admit(request: &Parts) -> Result<(), Refusal> {
     }
     // A page can rebind its own name to this address, but it still sends that name.
     let host = match values(HOST).collect::<Vec<_>>()[..] {
-        [host] if is_own(host) => host,
+        [host] if is_gateway || is_own(host) => host,
         _ => return forbidden("the Host header must be 127.0.0.1 or localhost"),
     };
     let is_cross_site = values("sec-fetch-site".parse().expect("it is a header name"))
         .any(|site| !matches!(site, "none" | "same-origin"));
-    if is_cross_site || values(ORIGIN).any(|it| it.strip_prefix("http://") != Some(host)) {
+    if is_cross_site
+        || values(ORIGIN).any(|it| it.split_once("://").map(|(_, own)| own) != Some(host))
+    {
         return forbidden("requests from another Origin, such as a web page, are refused");
     }
     if values(UPGRADE).any(|it| it.to_ascii_lowercase().contains("websocket")) {

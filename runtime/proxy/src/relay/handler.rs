@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use hyper::body::{Body as _, Incoming};
 use hyper::http::request::Parts;
@@ -9,30 +10,38 @@ use hyper::{Method, Request, Response, StatusCode};
 use reqwest::Body;
 use squeeze_model::{Model, RequestKey};
 use squeeze_settings::{ModelApi, Settings};
-use squeeze_state::Journal;
+use squeeze_state::{Tenant, gateway};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
 use super::body::{self, Encoding, Outgoing};
 use super::credentials::Credentials;
-use super::endpoints::Endpoints;
+use super::endpoints::{Endpoints, tenant_of};
 use super::forward::Forwarder;
+use super::gate::{Caller, own_route};
 use super::inspect::Inspection;
 use super::metered::metered;
 use super::recorder::Recorder;
 use super::reply::Refusal;
 use super::route::Route;
 use super::stats::{self, Stats};
+use super::team::Team;
+use super::tenancy::Tenancy;
 use super::{Options, canary, editing, guard};
 use crate::Tariff;
 use crate::format::Format;
 use crate::history::{Context, Receipt, Rewriter, Rewritten};
 
-/// How many requests are rewritten at once, which bounds the memory of decoded copies.
+/// How many requests are rewritten at once, or on a gateway for each core, which bounds the memory of decoded copies.
 const MAX_REWRITES: usize = 4;
+
+pub(super) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
 
 /// A request with a body, as the blocking pool gets it.
 struct Conversation {
+    tenant: Tenant,
     format: Option<Format>,
     is_signed: bool,
     encoding: Encoding,
@@ -58,6 +67,7 @@ struct Prepared {
 
 /// What turns the usage in a reply into a payment.
 struct Billing {
+    tenant: Tenant,
     tariff: Tariff,
     /// `None` if the request holds no result.
     receipt: Option<Receipt>,
@@ -74,42 +84,45 @@ pub(super) struct Handler {
     stats: Stats,
     recorder: Recorder,
     state: PathBuf,
+    tenancy: Tenancy,
+    team: Team,
 }
 
 impl Handler {
-    pub fn new(options: Options, model: Option<Model>, state: &Path, settings: &Settings) -> Self {
-        let journal: Option<Arc<dyn Journal>> = settings.journal().map(Arc::from);
-        Self {
+    pub fn new(
+        options: Options,
+        model: Option<Model>,
+        state: &Path,
+        settings: &Settings,
+    ) -> anyhow::Result<Self> {
+        let tenancy = Tenancy::new(state, settings);
+        let rewrites = MAX_REWRITES * options.gate.as_ref().map_or(1, |_| cores());
+        Ok(Self {
+            team: Team::new(&options, settings)?,
             edits_context: settings.context_editing.value
                 && !settings.disabled.value
                 && !options.dry_run,
             model,
-            rewriter: Rewriter::new(state),
-            rewrites: Arc::new(Semaphore::new(MAX_REWRITES)),
+            rewriter: Rewriter::on(tenancy.backend.clone(), squeeze_settings::load),
+            rewrites: Arc::new(Semaphore::new(rewrites)),
             forwarder: Forwarder::default(),
-            endpoints: Endpoints::new(state, options.dry_run, journal.clone()),
-            recorder: Recorder::new(journal),
+            endpoints: Endpoints::new(state, options.dry_run, tenancy.clone()),
+            recorder: Recorder::default(),
+            tenancy,
             stats: Stats::default(),
             state: state.to_owned(),
             options,
-        }
+        })
+    }
+
+    pub fn is_gateway(&self) -> bool {
+        self.options.gate.is_some()
     }
 
     pub async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Response<Body> {
         let (head, body) = request.into_parts();
         let mut unread = Some(body);
-        let path = head.uri.path();
-        let own = if path == "/squeeze" { Some("") } else { path.strip_prefix("/squeeze/") };
-        let answer = match (guard::admit(&head), own) {
-            (Err(refusal), _) => Err(refusal),
-            (_, Some(name)) if head.method == Method::POST && name.starts_with("canary/") => {
-                // A canary that fails is no error of an agent's request.
-                let answer = self.canary(&name["canary".len()..], &head, &mut unread).await;
-                Ok(answer.unwrap_or_else(Refusal::into_response))
-            }
-            (_, Some(name)) => self.endpoints.answer(name, &head, &self.stats).await,
-            (_, None) => self.relay(head, &mut unread).await,
-        };
+        let answer = self.dispatch(head, &mut unread).await;
         if let Some(body) = unread {
             tokio::spawn(body::discard(body));
         }
@@ -124,13 +137,58 @@ impl Handler {
     }
 
     /// A refusal leaves in `unread` what is left of the request's body.
+    async fn dispatch(
+        self: &Arc<Self>,
+        mut head: Parts,
+        unread: &mut Option<Incoming>,
+    ) -> Result<Response<Body>, Refusal> {
+        guard::admit(&head, self.is_gateway())?;
+        let caller = match &self.options.gate {
+            Some(_) if own_route(&head) == Some("health") => {
+                return Ok(self.endpoints.health_of_gateway().await);
+            }
+            Some(gate) => gate.admit(&mut head, &*self.options.log)?,
+            None => Caller::Tenant(Tenant::User),
+        };
+        let is_post = head.method == Method::POST;
+        match own_route(&head) {
+            None => self.relay(tenant_of(caller)?, head, unread).await,
+            Some(_) if is_post && self.is_gateway() && head.uri.path() == gateway::PATH => {
+                let (tenant, mut request) = (tenant_of(caller)?, Vec::new());
+                if let Some(incoming) = unread {
+                    request = body::read(incoming).await?;
+                }
+                // An original that is not there is no error of an agent's request.
+                Ok(self
+                    .endpoints
+                    .operate(tenant, request)
+                    .await
+                    .unwrap_or_else(Refusal::into_response))
+            }
+            Some(name) if is_post && !self.is_gateway() && name.starts_with("canary/") => {
+                // Nor is a canary that fails.
+                let answer = self.canary(&name["canary".len()..], &head, unread).await;
+                Ok(answer.unwrap_or_else(Refusal::into_response))
+            }
+            Some(name) => self.endpoints.answer(name, caller, &head, &self.stats).await,
+        }
+    }
+
     async fn relay(
         self: &Arc<Self>,
-        head: Parts,
+        tenant: Tenant,
+        mut head: Parts,
         unread: &mut Option<Incoming>,
     ) -> Result<Response<Body>, Refusal> {
         let credentials = Credentials::of(&head.headers, head.uri.query());
         let route = self.options.routes.route(&head.uri, &credentials)?;
+        if let Some(onward) = self.team.onward(&route, &mut head)? {
+            self.stats.counts().requests += 1;
+            return self
+                .forwarder
+                .send(onward, head, unread.take().map(Body::wrap).unwrap_or_default())
+                .await;
+        }
         let format = Format::of_path(route.url.path());
         let Some(incoming) = unread.as_mut().filter(|incoming| !incoming.is_end_stream()) else {
             self.stats.counts().requests += 1;
@@ -141,11 +199,12 @@ impl Handler {
         };
         let encoding = Encoding::of(&head.headers)?;
         let mut conversation = Conversation {
+            tenant,
             format,
             is_signed: body::is_signed(&head),
             encoding,
             bytes: body::read(incoming).await?,
-            project: route.project.clone(),
+            project: route.project.clone().filter(|_| tenant == Tenant::User),
             path: route.url.path().to_owned(),
             retreats: false,
             key: self.model.as_ref().and_then(|_| request_key(format?, &route, &head)),
@@ -184,14 +243,17 @@ impl Handler {
         billing: Option<Billing>,
         path: &str,
     ) -> Result<Response<Body>, Refusal> {
-        if let Some(Billing { tariff, receipt }) =
+        if let Some(Billing { tenant, tariff, receipt }) =
             billing.filter(|_| response.status().is_success())
         {
             let (this, runtime) = (Arc::clone(self), Handle::current());
             let settle = move |usage| {
-                let charge = receipt.and_then(|receipt| this.rewriter.settle(&receipt, usage));
-                if let Some(usage) = usage {
-                    this.recorder.record_payment(&runtime, tariff, usage, charge);
+                let settle = || receipt.and_then(|receipt| this.rewriter.settle(&receipt, usage));
+                // The next request may go to another replica, so the reply ends only after this.
+                let is_remote = this.tenancy.backend.is_remote();
+                let charge = if is_remote { tokio::task::block_in_place(settle) } else { settle() };
+                if let Some((usage, journal)) = usage.zip(this.tenancy.journal(tenant)) {
+                    Recorder::record_payment(journal, &runtime, tariff, usage, charge);
                 }
             };
             response = metered(response, Box::new(settle));
@@ -211,7 +273,7 @@ impl Handler {
         head: &Parts,
         unread: &mut Option<Incoming>,
     ) -> Result<Response<Body>, Refusal> {
-        self.endpoints.authorize(head)?;
+        self.endpoints.authorize_tenant(Caller::Tenant(Tenant::User), head)?;
         let unknown = || Refusal::bad_request("the path after /squeeze/canary is not valid");
         let (uri, format) = (path.parse().map_err(|_| unknown())?, Format::of_path(path));
         let route = self.options.routes.route(&uri, &Credentials::of(&Default::default(), None))?;
@@ -240,9 +302,11 @@ impl Handler {
 
     /// The body to send, in the encoding that it came in, and what to read in the response.
     fn prepare(&self, conversation: Conversation) -> Result<Prepared, Refusal> {
-        let Conversation { format, is_signed, encoding, retreats, .. } = conversation;
+        let started = Instant::now();
+        let Conversation { tenant, format, is_signed, encoding, retreats, .. } = conversation;
         let picker = self.model.as_ref().map(|model| model.picker(conversation.key.as_ref()));
         let context = Context {
+            tenant,
             project: conversation.project.clone(),
             path: &conversation.path,
             dry_run: self.options.dry_run,
@@ -257,6 +321,11 @@ impl Handler {
         let edited = may_edit.then(|| editing::with_edit(&came)).flatten();
         let has_edit = edited.is_some();
         let rewritten = self.rewriter.rewrite(format, edited.as_deref().unwrap_or(&came), &context);
+        self.stats.counts().rewrite_seconds += started.elapsed().as_secs_f64();
+        if rewritten.must_wait {
+            let message = "the shared state is down, and this model would refuse its history whole; try again";
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
+        }
         if is_signed && rewritten.body.is_some() {
             return Err(body::cannot_sign());
         }
@@ -264,7 +333,12 @@ impl Handler {
             (self.options.log)(&format!("the rules alone chose the lines: {cause}"));
         }
         let folder = context.project.as_deref().or(rewritten.working_folder.as_deref());
-        self.recorder.record(&rewritten.events, folder, &self.stats);
+        self.recorder.record(
+            self.tenancy.journal(tenant).as_deref(),
+            &rewritten.events,
+            folder,
+            &self.stats,
+        );
         let saving = stats::saving(&rewritten.events, context.dry_run);
         rewritten.problems.iter().chain(&saving).for_each(|line| (self.options.log)(line));
         let Rewritten { body, oversight, has_masked_signed_history, receipt, tariff, .. } =
@@ -280,8 +354,11 @@ impl Handler {
             None => (Outgoing::AsItCame(conversation.bytes), None),
         };
         let inspection = Inspection { oversight, has_masked_signed_history };
-        let billing =
-            tariff.filter(|_| !self.options.dry_run).map(|tariff| Billing { tariff, receipt });
+        let billing = tariff.filter(|_| !self.options.dry_run).map(|tariff| Billing {
+            tenant,
+            tariff,
+            receipt,
+        });
         Ok(Prepared { outgoing, inspection, billing, has_edit, retreat })
     }
 }

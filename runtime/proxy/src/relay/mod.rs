@@ -37,36 +37,44 @@ mod credentials;
 mod editing;
 mod endpoints;
 mod forward;
+mod gate;
 mod guard;
 mod handler;
 mod inflate;
 mod inspect;
 mod metered;
+mod metrics;
 mod options;
 mod recorder;
 mod reply;
 mod route;
 mod server;
 mod stats;
+mod team;
+mod tenancy;
+mod tls;
 mod token;
+mod tokens;
 
 use std::convert::Infallible;
 use std::io::ErrorKind;
-use std::net::Ipv4Addr;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use squeeze_model::Model;
 use squeeze_settings::{Settings, home};
-use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 pub use body::MAX_BODY;
+pub use gate::Gate;
 pub use options::{Log, Options};
 pub use route::{Routes, base_url};
+pub use tls::Tls;
 pub use token::{page_key, token_file};
+pub use tokens::Tokens;
 
 use handler::Handler;
 use server::StopSignals;
@@ -89,25 +97,34 @@ impl Relay {
     pub fn start(settings: &Settings, options: Options) -> Result<Self> {
         let state = home::state().context("there is no home folder; set SQUEEZE_HOME")?;
         let model = Model::new(settings, Some(&state))?;
-        // One thread moves all bytes; rewriting runs beside it, on the blocking pool.
-        let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let is_gateway = options.gate.is_some();
+        ensure!(
+            is_gateway || options.address.is_loopback(),
+            "listening beyond this machine needs --tokens FILE; `squeeze proxy token` makes one"
+        );
+        // For one user, one thread moves all bytes. Rewriting runs beside it, on the blocking pool.
+        let threads = if is_gateway { handler::cores() } else { 1 };
+        let runtime =
+            runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
         let runtime = runtime.context("cannot start the proxy's threads")?;
         let wanted = options.port;
-        let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, wanted)));
+        let address = SocketAddr::new(options.address, wanted);
+        let listener = runtime.block_on(async { server::listen(address) });
         let listener = listener.map_err(|error| match error.kind() {
             ErrorKind::AddrInUse => anyhow!(
                 "port {wanted} is in use, perhaps by another `squeeze proxy`; \
                  stop that program, or choose another port with --port"
             ),
-            _ => anyhow!("cannot listen on 127.0.0.1:{wanted}: {error}"),
+            _ => anyhow!("cannot listen on {address}: {error}"),
         })?;
         let port = listener.local_addr()?.port();
         if let Some(own) = options.routes.leading_to(port) {
             bail!("the upstream {own} would be the proxy itself; choose another port with --port");
         }
-        let handler = Arc::new(Handler::new(options, model, &state, settings));
+        let tls = options.tls.clone();
+        let handler = Arc::new(Handler::new(options, model, &state, settings)?);
         let (stop, stopped) = oneshot::channel();
-        let serving = runtime.spawn(server::serve(listener, handler, stopped));
+        let serving = runtime.spawn(server::serve(listener, tls, handler, stopped));
         Ok(Self { port, runtime: Some(runtime), stop: Some(stop), serving })
     }
 

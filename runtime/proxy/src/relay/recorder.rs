@@ -2,7 +2,7 @@
 //! what each request cost.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashSet;
@@ -16,23 +16,25 @@ use crate::{Tariff, Usage};
 /// How many results a dry run remembers before it starts afresh.
 const MAX_DRY_KEYS: usize = 4096;
 
+#[derive(Default)]
 pub(super) struct Recorder {
-    journal: Option<Arc<dyn Journal>>,
     /// A dry run decides a result again when its request is retried, or first has its tokens counted.
     dry_keys: Mutex<FxHashSet<u128>>,
 }
 
 impl Recorder {
-    pub fn new(journal: Option<Arc<dyn Journal>>) -> Self {
-        Self { journal, dry_keys: Mutex::default() }
-    }
-
-    pub fn record(&self, events: &[Account], project: Option<&Path>, stats: &Stats) {
+    pub fn record(
+        &self,
+        journal: Option<&dyn Journal>,
+        events: &[Account],
+        project: Option<&Path>,
+        stats: &Stats,
+    ) {
         let new = events.iter().filter(|event| event.dry_key.is_none_or(|key| self.is_new(key)));
         let new: Vec<_> = new.collect();
         // What ages was counted when it was new.
         stats.counts().add(new.iter().copied().filter(|event| event.saving.what != What::Aged));
-        let Some(journal) = &self.journal else { return };
+        let Some(journal) = journal else { return };
         let entries: Vec<_> = new.iter().filter_map(|event| event.for_journal(project)).collect();
         journal.record(&entries);
     }
@@ -40,13 +42,12 @@ impl Recorder {
     /// Records on `runtime`'s pool, so that the reply does not wait for the disk. A request without
     /// a `charge` held no result, and would have cost the same without the proxy.
     pub fn record_payment(
-        &self,
+        journal: Box<dyn Journal>,
         runtime: &Handle,
         tariff: Tariff,
         usage: Usage,
         charge: Option<Charge>,
     ) {
-        let Some(journal) = self.journal.clone() else { return };
         let paid = tariff.costs(&usage).total();
         let saved = charge.map_or(0.0, |charge| charge.without - charge.paid);
         let payment = Payment {
@@ -92,8 +93,8 @@ mod tests {
             [event(What::Result, Some(1)), event(What::Result, Some(1))],
             [event(What::Result, None), event(What::Aged, None)],
         ] {
-            let (recorder, stats) = (Recorder::new(None), Stats::default());
-            events.into_iter().for_each(|account| recorder.record(&[account], None, &stats));
+            let (recorder, stats) = (Recorder::default(), Stats::default());
+            events.into_iter().for_each(|account| recorder.record(None, &[account], None, &stats));
             let counts = stats.counts();
             assert_eq!((counts.results, counts.tokens_in), (1, 900));
         }

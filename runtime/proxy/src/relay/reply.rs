@@ -1,6 +1,8 @@
 //! The responses that the proxy writes itself.
 
-use hyper::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue, X_CONTENT_TYPE_OPTIONS};
+use hyper::header::{
+    CACHE_CONTROL, CONTENT_TYPE, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+};
 use hyper::{Response, StatusCode};
 use reqwest::Body;
 use serde_json::json;
@@ -29,6 +31,16 @@ impl Refusal {
         let error = json!({ "type": kind, "code": self.status.as_u16(), "message": message });
         let mut response = json(&json!({ "type": "error", "error": error }));
         *response.status_mut() = self.status;
+        let hint = match self.status {
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some((RETRY_AFTER, "2"))
+            }
+            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Basic realm=\"squeeze\"")),
+            _ => None,
+        };
+        response
+            .headers_mut()
+            .extend(hint.map(|(name, value)| (name, HeaderValue::from_static(value))));
         response
     }
 }

@@ -13,7 +13,7 @@ use super::credentials::{Credentials, PROVIDERS, Provider};
 use super::reply::Refusal;
 
 /// The upstream of requests without a real key.
-const LOCAL: &str = "local";
+pub(super) const LOCAL: &str = "local";
 /// The built-in upstreams that no key selects.
 const OTHERS: [(&str, &str); 2] =
     [(LOCAL, "http://127.0.0.1:11434"), ("chatgpt", "https://chatgpt.com/backend-api/codex")];
@@ -36,6 +36,14 @@ pub(super) struct Route<'a> {
     /// It may hold a key, so it is never shown.
     pub url: Url,
     pub project: Option<PathBuf>,
+}
+
+impl<'a> Route<'a> {
+    /// To the same path on a gateway, which is not told the project's folder.
+    pub fn through(gateway: &'a Upstream, uri: &Uri) -> Result<Self, Refusal> {
+        let path = take_prefix(uri.path(), "/p/").1;
+        Ok(Self { upstream: gateway, url: join(gateway.url(), path, uri.query())?, project: None })
+    }
 }
 
 /// The upstreams in force.
@@ -63,6 +71,11 @@ impl Routes {
             format!("no upstream has that name; use one of {known}, or {}", how_to_add(name))
         })?;
         Ok(self.only.as_ref().unwrap_or(upstream))
+    }
+
+    /// Whether one upstream takes all traffic.
+    pub(super) fn has_only_one(&self) -> bool {
+        self.only.is_some()
     }
 
     /// An upstream in use that is `port` on this machine.

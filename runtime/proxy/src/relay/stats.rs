@@ -16,6 +16,8 @@ pub(super) struct Counts {
     pub results_masked: u64,
     pub tokens_in: u64,
     pub tokens_out: u64,
+    #[serde(skip)]
+    pub rewrite_seconds: f64,
 }
 
 impl Counts {

@@ -68,6 +68,8 @@ pub struct Guard<'a> {
     pub issued: &'a [String],
     /// The folder that relative paths start from. Without it, their files count as empty.
     pub folder: Option<&'a Path>,
+    /// Whether the call would run on this machine. If not, all its files count as empty.
+    pub is_local: bool,
 }
 
 impl Guard<'_> {
@@ -93,7 +95,8 @@ impl Guard<'_> {
         if found.is_empty() {
             return None;
         }
-        let files = Files::read(&written.names(), self.folder, self.masks.then_some(self.rules));
+        let names = if self.is_local { written.names() } else { Vec::new() };
+        let files = Files::read(&names, self.folder, self.masks.then_some(self.rules));
         let candidates: Vec<_> = found.iter().map(|(stand_in, _)| *stand_in).collect();
         let mut issued =
             self.notes.map(|notes| issued_among(notes, &candidates)).unwrap_or_default();

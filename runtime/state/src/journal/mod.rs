@@ -15,6 +15,8 @@
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Event, Payment};
 
 pub(crate) mod disk;
@@ -35,7 +37,7 @@ pub trait Journal: Send + Sync {
 }
 
 /// What a journal holds.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Contents {
     /// The events, oldest first.
     pub events: Vec<Event>,

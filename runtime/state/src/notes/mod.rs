@@ -3,6 +3,7 @@
 use std::io;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 pub(crate) mod disk;
 
@@ -10,7 +11,7 @@ pub(crate) mod disk;
 pub type Note = [u8; 8];
 
 /// What a note is about, which decides how long it is kept.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Topic {
     /// A call that a hook has seen. It is kept for at least 30 minutes.
     GuardedCall,

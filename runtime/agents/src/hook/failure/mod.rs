@@ -14,7 +14,6 @@ use std::io::{self, Read};
 
 use anyhow::Result;
 use serde_json::json;
-use squeeze_settings::home;
 use squeeze_shrinker::{Call, Ending, Reader, Shrinker, Stream};
 use squeeze_state::Source;
 
@@ -54,7 +53,7 @@ pub fn shrink_failure(agent: Agent, status: i32, script: &str) -> Result<()> {
 
     let folder = std::env::current_dir().ok();
     let (settings, rules) = load(folder.as_deref())?;
-    let (store, notes) = (settings.store(), home::notes());
+    let (store, notes) = (settings.store(), settings.notes());
     let shrinker = Shrinker { notes: notes.as_deref(), ..Shrinker::new(&settings, &rules, &store) };
     let call = Call::of_tool(&rules, &shell.tool, &json!({ "command": command }));
     let call = Call { exit_code: Some(status), ..call };
