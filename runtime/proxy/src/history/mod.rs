@@ -165,6 +165,12 @@ impl Rewriter {
         }
     }
 
+    /// Whether the user's or the project's rules know secrets that the built-in ones do not.
+    pub fn has_own_secrets(&self, project: Option<&Path>) -> bool {
+        let profile = self.profiles.get(Tenant::User, project).0;
+        profile.rules.libraries().filter(|library| !library.tables.secrets.is_empty()).count() > 1
+    }
+
     /// Notes that a request was answered, with the usage that the reply reported, and gives what
     /// it cost. Ageing goes by this for when the cache lapses and what a rewrite may cost.
     pub fn settle(&self, receipt: &Receipt, usage: Option<Usage>) -> Option<Charge> {

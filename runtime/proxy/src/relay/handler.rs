@@ -182,7 +182,8 @@ impl Handler {
     ) -> Result<Response<Body>, Refusal> {
         let credentials = Credentials::of(&head.headers, head.uri.query());
         let route = self.options.routes.route(&head.uri, &credentials)?;
-        if let Some(onward) = self.team.onward(&route, &mut head)? {
+        let has_own_secrets = || self.rewriter.has_own_secrets(route.project.as_deref());
+        if let Some(onward) = self.team.onward(&route, &mut head, has_own_secrets)? {
             self.stats.counts().requests += 1;
             return self
                 .forwarder

@@ -35,7 +35,8 @@ impl Team {
                 || options.routes.has_only_one();
             return Ok(Self::Gateway { closed: built_in.filter(|_| !is_chosen) });
         }
-        let is_alone = settings.state.value.is_shared() || options.routes.has_only_one();
+        let is_alone =
+            settings.state.value.is_shared() || options.routes.has_only_one() || options.dry_run;
         let Some(Membership { url, token }) = Membership::read()?.filter(|_| !is_alone) else {
             return Ok(Self::None);
         };
@@ -49,6 +50,7 @@ impl Team {
         &self,
         route: &Route<'_>,
         request: &mut Parts,
+        has_own_secrets: impl FnOnce() -> bool,
     ) -> Result<Option<Route<'_>>, Refusal> {
         match self {
             Self::Gateway { closed } if closed.as_ref() == Some(route.upstream) => {
@@ -57,11 +59,12 @@ impl Team {
                     "this request has no provider's key, and the gateway has no upstream `local`",
                 ))
             }
-            // A signature is made again with this machine's credentials.
+            // Only this machine has the credentials to sign again, and the user's rules for secrets.
             Self::Member { url, token, own }
                 if !route.upstream.is_loopback()
                     && !own.contains(route.upstream)
-                    && !is_signed(request) =>
+                    && !is_signed(request)
+                    && !has_own_secrets() =>
             {
                 request.headers.insert(TOKEN_HEADER, token.clone());
                 Route::through(url, &request.uri).map(Some)

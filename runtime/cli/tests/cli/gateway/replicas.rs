@@ -87,7 +87,9 @@ pub fn a_laptop_works_through_the_gateway(state: &State) {
     assert!(!laptop.path("home/store").exists() && !laptop.path("home/ledger").exists());
 
     drop(gateway);
-    assert_eq!(laptop.apply(&["--command", "cargo test"], passes(400)), passes(400));
+    let alone = laptop.run(&["apply", "--command", "cargo test"], passes(400));
+    assert_eq!(alone.stdout, passes(400).as_bytes());
+    assert_has(&alone.stderr, &["no answer from the gateway"]);
     assert_has(&setup(&["--undo", "--yes"], "").stderr, &["Left the gateway"]);
     assert!(!laptop.path("home/gateway.toml").exists());
 }
