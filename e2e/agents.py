@@ -12,6 +12,8 @@ KEY = "dummy-key"
 class Agent(ABC):
     name: str
     calls_tools = True
+    # Whether `wrap` and `setup` leave all to its hooks, and start no proxy.
+    has_hooks_alone = False
 
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
@@ -92,6 +94,7 @@ class Gemini(Agent):
 
 class OpenCode(Agent):
     name = "opencode"
+    has_hooks_alone = True
 
     def prepare(self) -> None:
         for feature in ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH"):
@@ -137,4 +140,60 @@ class Aider(Agent):
         return ["aider", *options, *start, "--message", task.PROMPT]
 
 
-AGENTS: dict[str, type[Agent]] = {it.name: it for it in (Claude, Codex, Gemini, OpenCode, Aider)}
+class Copilot(Agent):
+    """With a provider of the user's, it needs no login."""
+
+    name = "copilot"
+    has_hooks_alone = True
+
+    def prepare(self) -> None:
+        self.sandbox.environment.update(
+            COPILOT_OFFLINE="true", COPILOT_MODEL="gpt-4.1", COPILOT_PROVIDER_API_KEY=KEY
+        )
+
+    def point_at(self, url: str) -> None:
+        self.sandbox.environment["COPILOT_PROVIDER_BASE_URL"] = f"{url}/v1"
+
+    def command(self, resume: bool = False) -> list[str]:
+        return ["copilot", "-p", task.PROMPT, *(["--continue"] if resume else []), "--allow-all"]
+
+
+class Cline(Agent):
+    name = "cline"
+    has_hooks_alone = True
+
+    def prepare(self) -> None:
+        self.sandbox.environment.update(
+            CLINE_NO_AUTO_UPDATE="1", CLINE_SESSION_BACKEND_MODE="local"
+        )
+
+    def point_at(self, url: str) -> None:
+        provider = ["--provider", "openai-compatible", "--modelid", "scripted", "--apikey", KEY]
+        self.sandbox.run(["cline", "auth", *provider, "--baseurl", f"{url}/v1"])
+
+    def command(self, resume: bool = False) -> list[str]:
+        # Without `--act`, only a call of its own tool would end the run.
+        return ["cline", "--act", "--auto-approve", "true", task.PROMPT]
+
+
+class Pi(Agent):
+    name = "pi"
+    has_hooks_alone = True
+
+    def prepare(self) -> None:
+        self.sandbox.environment["PI_OFFLINE"] = "1"
+
+    def point_at(self, url: str) -> None:
+        models = [{"id": "scripted"}]
+        mock = dict(baseUrl=f"{url}/v1", api="openai-completions", apiKey=KEY, models=models)
+        path = self.sandbox.home / ".pi/agent/models.json"
+        self.sandbox.write(path, json.dumps({"providers": {"mock": mock}}))
+
+    def command(self, resume: bool = False) -> list[str]:
+        resuming = ["--continue"] if resume else []
+        return ["pi", "--model", "mock/scripted", *resuming, "--print", task.PROMPT]
+
+
+AGENTS: dict[str, type[Agent]] = {
+    agent.name: agent for agent in (Claude, Codex, Gemini, OpenCode, Aider, Copilot, Cline, Pi)
+}

@@ -38,7 +38,8 @@ def shell_call(request: Json, call_id: str, command: str, **more: object) -> Cal
     offered = set(strings([request.get("tools"), request.get("input")], "name"))
     shells: dict[str, Json | str] = {
         "Bash": {"command": command, **more},
-        "bash": {"command": command},
+        "bash": {"command": command, "description": "Run it"},
+        "run_commands": {"commands": [command]},
         "run_shell_command": {"command": command},
         "exec": f"text(await tools.exec_command({json.dumps({'cmd': command})}))",
         "exec_command": {"cmd": command},

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable
 
 import task
-from agents import Gemini
+from agents import Cline, Copilot, Gemini
 from sandbox import check
 from scenarios import Inapplicable, Stage
 
@@ -45,6 +45,9 @@ def _check_safe(stage: Stage) -> int:
 
 def guard(stage: Stage) -> str:
     """Through a bare proxy the file survives. Without it, the same reply does reach the file."""
+    # Copilot CLI hides this token before the proxy sees it. For Cline, see `scenarios.proxy`.
+    if isinstance(stage.agent, Copilot | Cline):
+        raise Inapplicable
     _prepare(stage)
     with stage.sandbox.proxy(stage.model_url) as url:
         stage.agent.point_at(url)

@@ -3,6 +3,7 @@
 set -euo pipefail
 folder=${1:?usage: e2e/install.sh FOLDER}
 
-npm install --prefix "$folder" @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-ai
+npm install --prefix "$folder" @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-ai \
+    @github/copilot cline@latest @earendil-works/pi-coding-agent
 python3 -m venv "$folder/aider"
 "$folder/aider/bin/pip" install aider-chat

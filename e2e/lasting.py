@@ -10,7 +10,7 @@ from pathlib import Path
 
 import failing
 import task
-from agents import Claude, Gemini, OpenCode
+from agents import Claude, Gemini
 from sandbox import Failure, Sandbox, check
 from scenarios import Inapplicable, Stage
 
@@ -40,7 +40,7 @@ def setup(stage: Stage) -> str:
 
 def revive(stage: Stage) -> str:
     """The task once the proxy has been killed, with failing tests, which no hook can shrink."""
-    if isinstance(stage.agent, OpenCode):
+    if stage.agent.has_hooks_alone:
         raise Inapplicable
     script = stage.sandbox.project / "test.sh"
     stage.sandbox.write(script, script.read_text("utf-8") + "exit 101\n")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import task
-from agents import Agent
+from agents import Agent, Cline
 from model import Model
 from sandbox import Sandbox, check
 
@@ -49,7 +49,9 @@ class Stage:
 
 
 def proxy(stage: Stage) -> str:
-    """The task through `squeeze proxy`."""
+    """The task through `squeeze proxy`, which does not take Cline's batches of results apart."""
+    if isinstance(stage.agent, Cline):
+        raise Inapplicable
     stage.complete_through_proxy()
     return stage.check_shrunk()
 

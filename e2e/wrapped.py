@@ -9,7 +9,7 @@ from pathlib import Path
 
 import failing
 import task
-from agents import Claude, Codex, Gemini, OpenCode
+from agents import Claude, Cline, Codex, Copilot, Gemini, Pi
 from dialects import Json
 from sandbox import check
 from scenarios import Inapplicable, Stage
@@ -23,14 +23,14 @@ def _wrap(stage: Stage, command: list[str] | None = None, configured: bool = Fal
     sandbox, environment = stage.sandbox, stage.sandbox.environment
     folders = environment["PATH"].split(os.pathsep)
     environment["PATH"] = os.pathsep.join(it for it in folders if not Path(it, "squeeze").exists())
-    if configured or isinstance(stage.agent, OpenCode):
+    if configured or stage.agent.has_hooks_alone:
         stage.agent.point_at(stage.model_url)
     else:
         names = ("anthropic", "openai", "gemini")
         upstreams = ",".join(f"{it}={stage.model_url}" for it in names)
         environment.setdefault("SQUEEZE_UPSTREAMS", upstreams)
     stage.complete([str(sandbox.squeeze), "wrap", "--", *(command or stage.agent.command())])
-    left = list(Path(environment["TMPDIR"]).glob("squeeze-wrap-*"))
+    left = [*sandbox.root.glob("tmp/squeeze-wrap-*"), *sandbox.home.rglob("squeeze-wrap-*")]
     check(not left, f"files are left: {left}")
     endings = (".json", ".toml", ".yml")
     files = (it for it in sandbox.home.rglob("*") if it.suffix in endings and it.is_file())
@@ -110,7 +110,8 @@ def wrap_chained(stage: Stage) -> str:
     stage.sandbox.write(script, script.read_text("utf-8") + "exit 101\n")
     if isinstance(stage.agent, Claude):
         stage.agent.allowed = "Bash,mcp__squeeze__expand"
-    expand = _as_marker_says if isinstance(stage.agent, Gemini) else _by_tool
+    has_no_tool = isinstance(stage.agent, Gemini | Copilot | Cline | Pi)
+    expand = _as_marker_says if has_no_tool else _by_tool
     _script(stage, [task.RUN_TESTS, "cat notes.txt"], expand)
     _wrap(stage, configured=True)
     return stage.check_shrunk()
@@ -198,6 +199,19 @@ def wrap_long_failure(stage: Stage) -> str:
     return failing.judge(stage)
 
 
+def wrap_saved_output(stage: Stage) -> str:
+    """The same failure in an agent that would show only one end of it, and saves the whole."""
+    if not isinstance(stage.agent, Copilot | Pi):
+        raise Inapplicable
+    stage.sandbox.write(stage.sandbox.project / "long.sh", failing.SCRIPT)
+    _script(stage, ["sh long.sh"], lambda result: _as_marker_says(result, "700-700"))
+    _wrap(stage)
+    shown, *expansion = stage.model.results
+    check(failing.FAILURE in shown and "code 3" in shown, f"the failure is lost:\n{shown}")
+    check("[700] reconciling" in "".join(expansion), f"the marker did not expand: {expansion}")
+    return f"the failure and the closing marker arrived in {len(shown)} characters"
+
+
 SCENARIOS: dict[str, Callable[[Stage], str]] = {
     "wrap": wrap,
     "wrap-chained": wrap_chained,
@@ -205,6 +219,7 @@ SCENARIOS: dict[str, Callable[[Stage], str]] = {
     "wrap-own-hooks": wrap_own_hooks,
     "wrap-own-policy": wrap_own_policy,
     "wrap-long-failure": wrap_long_failure,
+    "wrap-saved-output": wrap_saved_output,
     "run-writable": run_writable,
     "run-read-only": run_read_only,
     "run-long-failure": run_long_failure,

@@ -26,7 +26,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The profile's order, and the Rust for its `Listing`.
 fn listing(path: &Path) -> Result<(u64, String), Box<dyn Error>> {
-    let profile: Value = toml::from_str(&fs::read_to_string(path)?.replace("\r\n", "\n"))?;
+    let mut profile: Value = toml::from_str(&read(path)?)?;
+    if let Some(plugin) = profile.pointer_mut("/hooks/plugin") {
+        let file = plugin.as_str().ok_or("`hooks.plugin` must name a file")?;
+        *plugin = bundled(&Path::new("profiles").join(file))?.into();
+    }
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let order = profile["order"].as_u64().ok_or("`order` must be a whole number")?;
     let variables = profile["shell"]["variables"].as_array().into_iter().flatten();
@@ -39,4 +43,17 @@ fn listing(path: &Path) -> Result<(u64, String), Box<dyn Error>> {
          &READ }}) }}"
     );
     Ok((order, row))
+}
+
+/// A plugin as one file, with the text of `ask.js` in the place of its import.
+fn bundled(plugin: &Path) -> Result<String, Box<dyn Error>> {
+    const IMPORT: &str = " from \"./ask.js\";\n";
+    let text = read(plugin)?;
+    let (_, own) = text.split_once(IMPORT).ok_or("a plugin must first import from ask.js")?;
+    // An agent may take every export for a plugin.
+    Ok(read(&plugin.with_file_name("ask.js"))?.replace("\nexport ", "\n") + own)
+}
+
+fn read(file: &Path) -> std::io::Result<String> {
+    Ok(fs::read_to_string(file)?.replace("\r\n", "\n"))
 }

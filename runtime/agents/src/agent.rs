@@ -79,7 +79,8 @@ impl Agent {
     /// The agent that `program` starts in a terminal, whatever its folder and extension.
     pub(crate) fn of_program(program: &Path) -> Option<Self> {
         let name = program.file_stem()?;
-        Self::all().find(|agent| !agent.is_editor && name.eq_ignore_ascii_case(agent.program()))
+        let is_named = |program| name.eq_ignore_ascii_case(program);
+        Self::all().find(|agent| agent.terminal_program().is_some_and(is_named))
     }
 
     /// Its name on the command line and in what squeeze stores: that of its profile's file.
@@ -128,6 +129,12 @@ impl Agent {
 
     pub(crate) fn program(self) -> &'static str {
         self.profile().program.as_deref().unwrap_or(self.name())
+    }
+
+    /// The program that `wrap` starts. An editor may have none.
+    pub(crate) fn terminal_program(self) -> Option<&'static str> {
+        let own = self.profile().wrap.as_ref().and_then(|wrapping| wrapping.program.as_deref());
+        own.or((!self.is_editor).then(|| self.program()))
     }
 
     /// The folder of the user's settings, whether or not it exists.

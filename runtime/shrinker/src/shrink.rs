@@ -80,7 +80,10 @@ impl<'a> Shrinker<'a> {
         drop(rest);
 
         if let (Some(cap), Some(text), Some(report)) = (reader.cap, result.text(), &mut report) {
-            let ending = input.ending().map_err(Error::Read)?;
+            let mut ending = input.ending().map_err(Error::Read)?;
+            if !call.is_direct && call.exit_code.is_some_and(|code| code != 0) {
+                (ending.has_failed, ending.exit_code) = (true, call.exit_code);
+            }
             refit(engine, self.store, options, cap, ending, text, report);
         }
         let sent = result.release().map_err(Error::Write)?;

@@ -19,10 +19,8 @@ impl Exam {
         if routes.is_empty() {
             let status = if is_named { Status::Broken } else { Status::Warning };
             let detail = "nothing is configured, so nothing is shrunk or masked";
-            let wrap = client
-                .wrap
-                .as_ref()
-                .map(|_| format!(", or `squeeze wrap -- {}`", client.program()));
+            let program = client.wrap.as_ref().and(client.terminal_program());
+            let wrap = program.map(|program| format!(", or `squeeze wrap -- {program}`"));
             let fix = setup(client) + &wrap.unwrap_or_default();
             return vec![Finding::new(status, "routes", detail).fix(fix)];
         }

@@ -38,6 +38,26 @@ impl Hook<'_> {
         self.agent.profile().shell.as_ref().map_or("", |shell| &shell.tool)
     }
 
+    /// An event with the usual names of members, as this agent would send it.
+    fn in_agents_words(self, usual: &Value) -> Value {
+        let mut members = usual.as_object().cloned().unwrap_or_default();
+        let after = self.hooks.after.as_ref();
+        if let Some(after) = after.filter(|after| usual["hook_event_name"] == after.event) {
+            if !after.only_tools.is_empty() {
+                members["tool_name"] = format!("{}run_command", after.only_tools).into();
+            }
+            if after.is_json_text {
+                members["tool_response"] = usual["tool_response"].to_string().into();
+            }
+        }
+        let mut event = Value::Null;
+        for (name, value) in members {
+            let own = self.hooks.members.get(&name).unwrap_or(&name).trim_start_matches('/');
+            *own.split('/').fold(&mut event, |within, step| &mut within[step]) = value;
+        }
+        event
+    }
+
     /// The command to run. It is an error if its binary is gone.
     pub fn command(self) -> Result<Command> {
         let (program, words) = match self.start {
@@ -80,12 +100,7 @@ impl Exam {
             "tool_input": { "command": command },
             "tool_response": response,
         });
-        let named = usual
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, value)| (hook.hooks.members.get(name).unwrap_or(name), value.clone()));
-        program.send(&named.collect());
+        program.send(&hook.in_agents_words(&usual));
         program.close_input();
         program.read_json()
     }

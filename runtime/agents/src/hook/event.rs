@@ -41,17 +41,21 @@ impl HookEvent {
     }
 
     fn parse(text: &str, hooks: &Hooks) -> serde_json::Result<Self> {
-        if hooks.members.is_empty() {
+        if hooks.members.is_empty() && hooks.workspace.is_none() {
             return serde_json::from_str(text);
         }
-        let mut members: Map<String, Value> = serde_json::from_str(text)?;
-        let renamed = hooks
-            .members
-            .iter()
-            .filter_map(|(usual, own)| Some((usual.clone(), members.remove(own)?)));
-        let renamed: Vec<_> = renamed.collect();
-        members.extend(renamed);
-        serde_json::from_value(members.into())
+        let mut event = Value::Object(serde_json::from_str::<Map<_, _>>(text)?);
+        let lacks_folder = event["cwd"].as_str().is_none_or(str::is_empty);
+        let workspace = hooks.workspace.iter().filter(|_| lacks_folder).map(|at| ("cwd", at));
+        let places = hooks.members.iter().map(|(usual, own)| (usual.as_str(), own));
+        let renamed = places.chain(workspace).filter_map(|(usual, own)| {
+            let pointer = format!("/{}", own.trim_start_matches('/'));
+            Some((usual, event.pointer_mut(&pointer)?.take()))
+        });
+        for (usual, value) in renamed.collect::<Vec<_>>() {
+            event[usual] = value;
+        }
+        serde_json::from_value(event)
     }
 
     /// What the proxy will know this call by.

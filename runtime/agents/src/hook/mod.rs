@@ -8,6 +8,7 @@ mod loading;
 mod register;
 mod shape;
 mod shrink;
+mod status;
 
 use std::io::Read;
 use std::mem::ManuallyDrop;
@@ -31,7 +32,9 @@ pub fn answer(agent: Agent, input: impl Read) -> Result<Option<Value>> {
     if let Some(failures) = agent.failures() {
         failure::attend(agent, failures, &event)?;
     }
-    let after = hooks.after.as_ref().filter(|after| after.event == event.hook_event_name);
+    let after = hooks.after.as_ref().filter(|after| {
+        after.event == event.hook_event_name && event.tool_name.starts_with(&after.only_tools)
+    });
     if after.is_none() && hooks.before.event != event.hook_event_name {
         return Ok(None);
     }

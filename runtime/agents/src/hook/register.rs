@@ -9,12 +9,14 @@ use crate::agent::Agent;
 use crate::profile::WindowsShell;
 
 /// Where a plugin's text takes the program.
-const PROGRAM: &str = "{program}";
+const PROGRAM: &str = r#""{program}""#;
+/// Where it takes the name of the one run that it is for.
+const RUN: &str = r#""{run}""#;
 
 /// One member of the list `hooks.EVENT` in an agent's settings.
 pub struct Registration {
     pub event: &'static str,
-    /// `{"hooks": [{"type": "command", ...}]}`, which applies to every tool.
+    /// `{"hooks": [{"type": "command", ...}]}`, or the handler alone. It applies to every tool.
     pub group: Value,
 }
 
@@ -41,13 +43,20 @@ impl Agent {
             quote(&program.to_string_lossy(), cfg!(windows).then_some(hooks.windows_shell));
         let handler =
             hooks.handler.as_ref()?.fill(format!("{program} {arguments}{}", hooks.command_ending));
-        Some(Registration { event, group: json!({ "hooks": [handler] }) })
+        let group = if hooks.is_flat { handler } else { json!({ "hooks": [handler] }) };
+        Some(Registration { event, group })
     }
 
     /// The text of the plugin that makes this agent call `program`, if it takes one.
     pub(crate) fn plugin(self, program: &Path) -> Option<String> {
+        self.plugin_for_run(program, "")
+    }
+
+    /// The same, but unless `run` is empty, it acts only where `SQUEEZE_WRAP_RUN` has that value.
+    pub(crate) fn plugin_for_run(self, program: &Path, run: &str) -> Option<String> {
         let program = Value::from(program.to_string_lossy()).to_string();
-        Some(self.hooks.as_ref()?.plugin.as_ref()?.replacen(PROGRAM, &program, 1))
+        let text = self.hooks.as_ref()?.plugin.as_ref()?;
+        Some(text.replacen(RUN, &Value::from(run).to_string(), 1).replacen(PROGRAM, &program, 1))
     }
 
     /// The inverse of [`Self::plugin`]. It goes by the word before the program.

@@ -1,7 +1,7 @@
 //! Where the text for the model stands in each agent's results.
 
 use serde_json::Value;
-use squeeze_shrinker::guard::read_text;
+use squeeze_shrinker::guard::{parse_json, read_text};
 
 use crate::profile::{AfterCall, Exit};
 
@@ -11,6 +11,12 @@ pub const MAX_SAVED: u64 = 64 << 20;
 const ENDING: usize = 200;
 /// A member `data` with no more bytes than this may be a token, and not a file.
 const MAX_PLAIN_DATA: usize = 256;
+
+/// `response` as a value, if the agent gave it as a string of JSON.
+pub fn decoded(after: &AfterCall, response: Value) -> Value {
+    let text = response.as_str().filter(|_| after.is_json_text);
+    text.and_then(parse_json).unwrap_or(response)
+}
 
 /// The JSON pointers of the texts in `response` that the model reads.
 pub fn texts(after: &AfterCall, tool: &str, response: &Value) -> Vec<String> {
@@ -54,6 +60,7 @@ pub fn each_plain_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) 
 pub fn exit_code(after: &AfterCall, response: &Value) -> Option<i32> {
     match after.exit.as_ref()? {
         Exit::At(code) => at(response, code).as_i64()?.try_into().ok(),
+        Exit::Line(_) => None,
         Exit::Zero { if_false, if_absent } => {
             (at(response, if_false) == false && at(response, if_absent).is_null()).then_some(0)
         }
@@ -81,7 +88,12 @@ pub fn saved_output(
         .saved
         .as_ref()
         .filter(|saved| saved.text == pointer && saved.tools.iter().any(|shell| shell == tool))?;
-    let whole = read_text(at(response, &saved.path).as_str()?, MAX_SAVED)?;
+    let naming = at(response, &saved.path).as_str()?;
+    let file = match &saved.path_pattern {
+        Some(pattern) => pattern.find(naming)?.1,
+        None => naming,
+    };
+    let whole = read_text(file, MAX_SAVED)?;
     let part = response.pointer(pointer)?.as_str()?.trim_end().as_bytes();
     let ending = &part[part.len().saturating_sub(ENDING)..];
     (!saved.may_differ || whole.trim_end().as_bytes().ends_with(ending)).then_some(whole)

@@ -10,31 +10,38 @@ use squeeze_state::{Event as Saving, ShellCap, Size, Source};
 use super::call::HookedCall;
 use super::register::quote;
 use super::shape;
+use super::status::StatusLine;
 use crate::profile::{AfterCall, WindowsShell};
 use crate::terminal::say;
 
 /// A text in a response.
 struct Block {
     pointer: String,
+    /// The text, without `status`.
     came: String,
+    status: StatusLine,
     /// The output that the agent has saved, of which it kept only this text.
     saved: Option<String>,
 }
 
 impl HookedCall {
     /// `response` with its texts shrunk and every string masked; `None` if nothing changes.
-    pub(super) fn shrink(&self, shapes: &AfterCall, mut response: Value) -> Option<Value> {
+    pub(super) fn shrink(&self, shapes: &AfterCall, response: Value) -> Option<Value> {
+        let mut response = shape::decoded(shapes, response);
         let tool = self.tool.tool.as_str();
-        let exit_code = shape::exit_code(shapes, &response);
         let pointers = shape::texts(shapes, tool, &response);
         let saved: Vec<_> =
             pointers.iter().map(|at| shape::saved_output(shapes, tool, &response, at)).collect();
         let is_cut = shape::says_it_is_cut(shapes, &response) || saved.iter().any(Option::is_some);
         let blocks = pointers.into_iter().zip(saved).filter_map(|(pointer, saved)| {
-            let Value::String(came) = response.pointer_mut(&pointer)?.take() else { return None };
-            Some(Block { pointer, came, saved })
+            let text = response.pointer_mut(&pointer)?.take();
+            let Value::String(mut came) = text else { return None };
+            let status = StatusLine::take(shapes, &mut came);
+            Some(Block { pointer, came, status, saved })
         });
         let blocks: Vec<_> = blocks.collect();
+        let exit_code = shape::exit_code(shapes, &response)
+            .or_else(|| blocks.iter().find_map(|block| block.status.exit_code));
 
         let is_small = !is_cut && blocks.iter().all(|block| block.came.len() <= SMALL);
         let model = (!is_small).then(|| self.model()).flatten();
@@ -44,7 +51,8 @@ impl HookedCall {
             picker: picker.as_ref().map(|picker| picker as _),
             ..Shrinker::new(&self.settings, &self.rules, &self.store)
         };
-        let limit = self.agent.shell_cap().map(|(_, cap)| cap.of_success);
+        let taken: usize = blocks.iter().map(|block| block.status.len()).sum();
+        let limit = self.agent.shell_cap().map(|(_, cap)| cap.of_success.saturating_sub(taken));
         let reader = Reader {
             route: Some(if is_small { Route::OnPath } else { route(self.hooks.windows_shell) }),
             cap: limit.map(|limit| Cap { unit: Unit::Bytes, of_success: limit, of_failure: limit }),
@@ -78,7 +86,7 @@ impl HookedCall {
             result.shrunk.problems.drain(..).for_each(complain);
             savings.extend(self.saving(shapes, &block.came, &result, is_cut, is_whole));
             has_changed |= is_whole || result.text != block.came;
-            *response.pointer_mut(&block.pointer)? = result.text.into();
+            *response.pointer_mut(&block.pointer)? = block.status.around(result.text).into();
         }
         if let Some(journal) = self.settings.journal() {
             journal.record(&savings);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::pattern::Pattern;
 use super::place::Place;
 use super::template::Template;
 
@@ -16,7 +17,14 @@ pub struct Hooks {
     pub file: Option<Place>,
     /// What is added as `{"hooks": [HANDLER]}` to the list `hooks.EVENT`, around `"{command}"`.
     pub handler: Option<Template>,
-    /// A script that carries events to the command. `{program}` becomes a JSON string.
+    /// Whether that list holds the handler itself, with nothing around it.
+    #[serde(default)]
+    pub is_flat: bool,
+    /// The members without which the agent would not read that file.
+    #[serde(default)]
+    pub required: BTreeMap<String, Value>,
+    /// A script that carries events to the command, with `"{program}"` in the place of its path.
+    /// A built-in profile names a file in `profiles/`, whose text the build puts here.
     pub plugin: Option<String>,
     /// What follows `squeeze hook NAME` in a handler's command.
     #[serde(default)]
@@ -27,9 +35,11 @@ pub struct Hooks {
     /// The event at the start of a session, on which setup has the proxy started.
     pub start_event: Option<String>,
     /// The agent's own names for an event's `hook_event_name`, `session_id`, `tool_use_id`, `cwd`,
-    /// `tool_name`, `tool_input` and `tool_response`, where they differ.
+    /// `tool_name`, `tool_input` and `tool_response`, where they differ. A nested one is a pointer.
     #[serde(default)]
     pub members: BTreeMap<String, String>,
+    /// Where an event names the working folder, if its `cwd` is missing or empty.
+    pub workspace: Option<String>,
     /// What the proxy knows a guarded call by.
     pub witness: WitnessedBy,
     /// The settings that turn the hooks off.
@@ -150,6 +160,12 @@ pub struct AfterCall {
     pub answer: Template,
     /// The response to a command that succeeded, around `"{output}"`, which `doctor` sends.
     pub sample: Template,
+    /// How the names of the tools start whose responses may be replaced, if not all may.
+    #[serde(default)]
+    pub only_tools: String,
+    /// Whether the event holds the response as a string of JSON.
+    #[serde(default)]
+    pub is_json_text: bool,
     /// The results for which there is no event, in the plural.
     pub misses: Option<String>,
     /// Where a response has text for the model, besides in MCP's blocks.
@@ -179,6 +195,8 @@ pub struct AfterCall {
 pub enum Exit {
     /// It is at this place.
     At(String),
+    /// It is the group of a line that the agent adds at the start or end of a text. That line stays.
+    Line(Pattern),
     /// It is 0 if both of these hold, and else unknown.
     Zero {
         /// A place that must be `false`.
@@ -198,6 +216,8 @@ pub struct SavedOutput {
     pub text: String,
     /// Where the response names the file.
     pub path: String,
+    /// What picks the file's name out of that, if it is a longer text.
+    pub path_pattern: Option<Pattern>,
     /// Whether the file counts only if it ends as the text does.
     #[serde(default)]
     pub may_differ: bool,

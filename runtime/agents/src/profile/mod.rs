@@ -2,8 +2,11 @@
 
 mod billing;
 mod hooks;
+mod pattern;
 mod place;
 mod template;
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use squeeze_state::ShellCap;
@@ -13,6 +16,7 @@ pub use hooks::{
     AfterCall, Background, BeforeCall, Exit, Failures, Hooks, OutputFiles, SavedOutput, Switch,
     Trust, WindowsShell, WitnessedBy,
 };
+pub use pattern::Pattern;
 pub use place::Place;
 pub use template::Template;
 
@@ -26,7 +30,7 @@ pub struct Profile {
     pub order: u32,
     /// Its program, if that is not named as the profile is.
     pub program: Option<String>,
-    /// Whether it is an editor, which `wrap` does not start.
+    /// Whether it is an editor, whose own program `wrap` does not start.
     #[serde(default)]
     pub is_editor: bool,
     /// The folder of the user's settings.
@@ -171,6 +175,8 @@ pub enum Wire {
 pub struct Wrapping {
     /// What carries the settings.
     pub by: Carrier,
+    /// For an editor, the program of its agent for the terminal.
+    pub program: Option<String>,
     /// The flags with which a session outlives the program.
     #[serde(default)]
     pub detaching_flags: Vec<String>,
@@ -202,6 +208,26 @@ pub enum Carrier {
     },
     /// Options that set variables.
     VariableOptions,
+    /// A flag that loads a plugin.
+    PluginFlag(PluginFlag),
+    /// A plugin in the agent's own folder, which acts in this run alone and goes with it.
+    PluginFile {
+        /// What else the run needs.
+        #[serde(default)]
+        variables: BTreeMap<String, String>,
+    },
+}
+
+/// A flag that loads a plugin for one run.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PluginFlag {
+    /// The flag. It names the script, or else a folder with the manifest and the hooks.
+    pub flag: String,
+    /// The path of the manifest in that folder.
+    pub manifest: Option<String>,
+    /// The subcommands that get nothing.
+    pub subcommands: Vec<String>,
 }
 
 /// An agent's saved sessions, which are JSON Lines.

@@ -116,6 +116,8 @@ impl Touched {
             *text += newline(text);
         }
         let mut wanted = wanted.to_vec();
+        // Whether a required key may go depends on what the other entries leave.
+        self.entries.sort_by_key(|placed| matches!(placed.entry, Addition::Required { .. }));
         for mut placed in std::mem::take(&mut self.entries) {
             placed.clients.retain(|client| !clients.contains(client));
             let successor = wanted

@@ -83,7 +83,7 @@ fn hooks(client: Agent, context: &Context) -> Result<Vec<Route>> {
     }
     let (settings, mut found) = (file::settings(&path)?, Vec::new());
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-        for handler in items(groups).flat_map(|group| items(&group["hooks"])) {
+        for handler in items(groups).flat_map(|group| items(&group["hooks"]).chain([group])) {
             let command = handler["command"].as_str().unwrap_or_default();
             if command.contains(STARTS_PROXY)
                 || client.owns(&serde_json::json!({ "hooks": [handler] }))

@@ -97,6 +97,9 @@ impl Survey<'_> {
             }
             self.want(&path, Addition::item(&["hooks", entry.event], entry.group));
         }
+        for (key, value) in &hooks.required {
+            self.want(&path, Addition::Required { key: key.clone(), value: value.clone() });
+        }
         Ok(())
     }
 

@@ -10,6 +10,7 @@ use serde_json::Value;
 use squeeze_proxy::relay::Relay;
 use tempfile::TempDir;
 
+use super::guest::GuestFile;
 use crate::context::Context;
 
 /// Dropping it stops the proxy and removes the files.
@@ -21,6 +22,7 @@ pub struct Launch {
     pub notices: Vec<String>,
     variables: Vec<(String, OsString)>,
     folder: Option<TempDir>,
+    pub(super) guest: Option<GuestFile>,
     relay: Option<Relay>,
 }
 
@@ -32,6 +34,7 @@ impl Launch {
             notices: Vec::new(),
             variables: Vec::new(),
             folder: None,
+            guest: None,
             relay: None,
         })
     }
@@ -59,7 +62,9 @@ impl Launch {
     /// Writes a file that only this user can reach, and gives its path.
     pub(super) fn write(&mut self, name: &str, text: &str) -> Result<String> {
         let file = self.folder()?.join(name);
-        fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))?;
+        let made = file.parent().map_or(Ok(()), fs::create_dir_all);
+        let written = made.and_then(|()| fs::write(&file, text));
+        written.with_context(|| format!("cannot write {}", file.display()))?;
         Ok(file.display().to_string())
     }
 

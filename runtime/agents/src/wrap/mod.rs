@@ -1,6 +1,7 @@
 //! Starting an agent with squeeze in place for one run. `docs/agents.md` describes it.
 //!
 //! Nothing here writes to the user's settings: all goes by flags, variables and temporary files.
+//! An agent that loads plugins only from its own folder has such a file there.
 //!
 //! The agent gets the terminal, the signals and the arguments, and `wrap` exits as it does. Any
 //! notice is printed before it starts. If `squeeze` is not on the `PATH`, it is added at the end.
@@ -18,9 +19,11 @@ mod aider;
 mod claude;
 mod codex;
 mod gemini;
+mod guest;
 mod launch;
 mod opencode;
 mod other;
+mod plugin;
 mod routing;
 
 use std::path::Path;
@@ -90,6 +93,8 @@ fn equip(
         Carrier::SettingsVariable { variable, pure_variable } => {
             opencode::equip(agent, variable, pure_variable, launch, context)
         }
+        Carrier::PluginFlag(flag) => plugin::by_flag(agent, flag, launch, context),
+        Carrier::PluginFile { variables } => plugin::by_file(agent, variables, launch, context),
         Carrier::VariableOptions => aider::equip(launch, context, urls),
     }
 }

@@ -17,7 +17,7 @@ use crate::child::{exit_as, exit_unstarted, run_in_foreground};
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Wrap {
-    /// claude, codex, gemini, opencode, aider or another program, and its arguments
+    /// An agent, such as claude, codex or copilot, or another program, and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "AGENT")]
     words: Vec<OsString>,
 }

@@ -10,11 +10,9 @@ mod command;
 mod output;
 mod trap;
 
-use std::io::{self, Read};
-
 use anyhow::Result;
 use serde_json::json;
-use squeeze_shrinker::{Call, Ending, Reader, Shrinker, Stream};
+use squeeze_shrinker::{Call, Reader, Shrinker};
 use squeeze_state::Source;
 
 use super::event::HookEvent;
@@ -59,7 +57,7 @@ pub fn shrink_failure(agent: Agent, status: i32, script: &str) -> Result<()> {
     let call = Call { exit_code: Some(status), ..call };
     let route = Some(route(WindowsShell::Bash));
     let reader = Reader { route, cap: agent.exact_cap(), ..Reader::default() };
-    let (mut failed, mut text) = (Failed { output: &output.bytes, status }, Vec::new());
+    let (mut failed, mut text) = (output.bytes.as_slice(), Vec::new());
     let shrunk = shrinker.shrink(&call, &reader, &mut failed, &mut text)?;
     if text == output.bytes || !output.replace(&text)? {
         return Ok(());
@@ -70,22 +68,4 @@ pub fn shrink_failure(agent: Agent, status: i32, script: &str) -> Result<()> {
     }
     let [came, sent] = [&output.bytes, &text].map(|bytes| String::from_utf8_lossy(bytes));
     shrinker.tell_guard(&call, &came, &sent).map_err(anyhow::Error::msg)
-}
-
-/// The output of a command that has failed.
-struct Failed<'a> {
-    output: &'a [u8],
-    status: i32,
-}
-
-impl Read for Failed<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.output.read(buffer)
-    }
-}
-
-impl Stream for Failed<'_> {
-    fn ending(&mut self) -> io::Result<Ending> {
-        Ok(Ending { has_failed: true, exit_code: Some(self.status), used: 0 })
-    }
 }

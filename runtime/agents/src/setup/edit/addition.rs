@@ -16,6 +16,9 @@ use super::tree::Container;
 pub enum Addition {
     /// A key. A scalar replaces the user's. An object is known by its key, whatever it holds.
     Value { at: Vec<String>, value: Value },
+    /// A key that the whole file needs. The user's own value will do, and the key stays for as
+    /// long as the file says anything else.
+    Required { key: String, value: Value },
     /// An item of a list.
     Item { at: Vec<String>, value: Value },
     /// Lines that are known by the first and the last of them.
@@ -63,7 +66,9 @@ impl Addition {
 
     pub fn is_in(&self, text: &str, syntax: Syntax) -> Result<bool> {
         Ok(match self {
-            Self::Value { .. } | Self::Item { .. } => self.path_in(&syntax.parse(text)?).is_some(),
+            Self::Value { .. } | Self::Required { .. } | Self::Item { .. } => {
+                self.path_in(&syntax.parse(text)?).is_some()
+            }
             Self::Block { lines } => block_in(text, lines)?.is_some(),
             Self::File { text: own } => text.replace("\r\n", "\n") == *own,
         })
@@ -86,6 +91,7 @@ impl Addition {
                 }
                 None => tree()?.insert(text, at, value, made)?,
             },
+            Self::Required { key, value } => tree()?.insert(text, &owned(&[key]), value, made)?,
             Self::Item { at, value } => tree()?.push(text, at, value, made)?,
             Self::Block { lines } => append_paragraph(text, lines),
             Self::File { text: own } => {
@@ -106,6 +112,7 @@ impl Addition {
                 }
             }
             (Self::File { .. }, _) => *text = replaced.unwrap_or_default().to_owned(),
+            (Self::Required { .. }, _) if scalars(&syntax.parse(text)?) > 1 => {}
             (_, Some(tree)) => {
                 let Some(at) = self.path_in(&syntax.parse(text)?) else { return Ok(()) };
                 let done = match replaced {
@@ -129,6 +136,7 @@ impl Addition {
                 let found = lookup(settings, at)?;
                 (found == value || value.is_object() && found.is_object()).then(|| at.clone())
             }
+            Self::Required { key, .. } => settings.get(key).map(|_| owned(&[key])),
             Self::Item { at, value } => {
                 let mut items = lookup(settings, at)?.as_array()?.iter().enumerate();
                 let (index, within) =
@@ -140,12 +148,27 @@ impl Addition {
     }
 }
 
+fn scalars(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(scalars).sum(),
+        Value::Object(members) => members.values().map(scalars).sum(),
+        _ => 1,
+    }
+}
+
 /// Where `own` is in a list's item. A hook is known by its command: users change its timeout, and
 /// agents add other hooks to its group.
 fn path_in_item(item: &Value, own: &Value) -> Option<Vec<String>> {
-    let Some(own) = own.pointer("/hooks/0") else { return (item == own).then(Vec::new) };
+    let grouped = own.pointer("/hooks/0");
+    let own = grouped.unwrap_or(own);
+    let is_own = |hook: &Value| match own.get("command") {
+        Some(command) => hook["command"] == *command && hook["args"] == own["args"],
+        None => hook == own,
+    };
+    if grouped.is_none() {
+        return is_own(item).then(Vec::new);
+    }
     let hooks = item["hooks"].as_array()?;
-    let is_own = |hook: &Value| hook["command"] == own["command"] && hook["args"] == own["args"];
     let index = hooks.iter().position(is_own)?;
     Some(if hooks.len() == 1 { Vec::new() } else { vec!["hooks".to_owned(), index.to_string()] })
 }
@@ -161,6 +184,7 @@ impl fmt::Display for Addition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Value { at, value } => write!(f, "{} = {value}", at.join(".")),
+            Self::Required { key, value } => write!(f, "{key} = {value}"),
             Self::Item { at, value } => write!(f, "{}[] = {value}", at.join(".")),
             Self::Block { lines } => f.write_str(lines.trim_end()),
             Self::File { text } => write!(f, "the whole file, {} lines", text.lines().count()),

@@ -4,6 +4,7 @@ pub mod agent;
 #[cfg(unix)]
 mod failures;
 mod guard;
+mod other_shapes;
 mod reads;
 mod results;
 mod robustness;

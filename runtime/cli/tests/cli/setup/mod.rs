@@ -6,4 +6,5 @@ mod doctor;
 mod faults;
 mod files;
 mod home;
+mod hooks_alone;
 mod service;

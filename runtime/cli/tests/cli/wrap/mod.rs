@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod lifecycle;
+mod plugins;
 mod routing;
 mod settings;
 
