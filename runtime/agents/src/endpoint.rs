@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use squeeze_proxy::relay::base_url;
+use squeeze_proxy::relay::{BEDROCK, base_url};
 use squeeze_settings::{Upstream, Value};
 
 /// Whether the proxy can stand between an agent and its model.
@@ -21,7 +21,7 @@ pub struct Endpoint {
     /// The upstream that stands for the agent's default server.
     pub upstream: &'static str,
     /// What follows that upstream in the base URL, such as `/v1`.
-    pub suffix: &'static str,
+    pub suffix: String,
     /// The URL that the user already has.
     pub current: Option<String>,
 }
@@ -34,8 +34,8 @@ pub struct Proxied {
 }
 
 impl Endpoint {
-    pub fn new(key: &str, upstream: &'static str, suffix: &'static str) -> Self {
-        Self { key: key.to_owned(), upstream, suffix, current: None }
+    pub fn new(key: &str, upstream: &'static str, suffix: &str) -> Self {
+        Self { key: key.to_owned(), upstream, suffix: suffix.to_owned(), current: None }
     }
 
     pub fn with(self, current: Option<String>) -> Self {
@@ -44,7 +44,12 @@ impl Endpoint {
 
     /// The URL that leads through the proxy to the agent's default server.
     pub fn default_url(&self, port: u16, project: Option<&Path>) -> String {
-        base_url(port, project, Some(self.upstream)) + self.suffix
+        base_url(port, project, Some(self.upstream)) + &self.suffix
+    }
+
+    /// `name` for the upstream that stands for the user's URL. The proxy knows Bedrock by its name.
+    pub fn own_upstream(&self, name: String) -> String {
+        if self.upstream == BEDROCK { format!("{BEDROCK}-{name}") } else { name }
     }
 
     /// The user's URL as an upstream, and what must follow its name in the proxy's base URL.

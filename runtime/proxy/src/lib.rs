@@ -1,5 +1,6 @@
 //! Shrinks tool results on their way from a coding agent to its model.
 
+pub mod aws;
 pub mod format;
 pub mod history;
 pub mod models;

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use toml::Table;
 use wildmatch::WildMatch;
@@ -75,14 +76,30 @@ impl Traits {
     }
 }
 
+/// The model that the path of a request names, as those of Gemini and the clouds do. Of an ARN it
+/// is the last part, and on Azure the deployment, which is commonly named after its model.
+pub(crate) fn name_in_path(path: &str) -> Option<String> {
+    let after = |word| Some(path.rsplit_once(word)?.1);
+    // Some clients leave the slash in an ARN as it is.
+    let on_bedrock = || Some(after("/model/")?.rsplit_once('/')?.0);
+    let elsewhere = after("/models/").or_else(|| after("/deployments/"));
+    let id = elsewhere.and_then(|rest| rest.split('/').next()).or_else(on_bedrock)?;
+    let id = percent_decode_str(id).decode_utf8_lossy();
+    Some(id.rsplit('/').next()?.split(':').next()?.to_owned())
+}
+
 /// `us.anthropic.claude-opus-4-5-20251101-v1:0` as `claude-opus-4-5`.
 fn plain_name(name: &str) -> String {
     let name = name.rsplit('/').next().unwrap_or(name).to_ascii_lowercase();
     let name = name.split(['@', ':', '[']).next().unwrap_or_default();
-    let name = name
-        .rsplit_once('.')
-        .filter(|(_, rest)| rest.starts_with("claude"))
-        .map_or(name, |(_, rest)| rest);
+    // A dot before a letter ends a region or a vendor, and one before a digit is in a version.
+    let mut rests = name.rmatch_indices('.').map(|(dot, _)| &name[dot + 1..]);
+    let is_prefixed = |rest: &&str| {
+        let prefix = &name[..name.len() - rest.len()];
+        rest.starts_with("claude")
+            || rest.starts_with(char::is_alphabetic) && !prefix.contains(char::is_numeric)
+    };
+    let name = rests.find(is_prefixed).unwrap_or(name);
     let is_release = |part: &&str| {
         let digits = part.strip_prefix('v').unwrap_or(part);
         *part == "latest" || (digits.parse::<u32>().is_ok() && (part.len() == 8 || digits != *part))
@@ -106,6 +123,29 @@ mod tests {
         ] {
             assert_eq!(Traits::of(name).unwrap().dollars, dollars, "{name}");
         }
+    }
+
+    #[test]
+    fn a_cloud_s_path_names_the_model() {
+        let profile = "arn:aws:bedrock:us-east-1:123456789012:inference-profile";
+        let escaped = profile.replace(':', "%3A");
+        let vertex = "/v1/projects/p/locations/global/publishers/anthropic/models";
+        for (path, dollars) in [
+            ("/model/eu.anthropic.claude-haiku-4-5-20251001-v1:0/invoke".to_owned(), 1.0),
+            ("/model/us-gov.anthropic.claude-sonnet-4-5-20250929-v1%3A0/converse".to_owned(), 3.0),
+            (
+                format!("/model/{escaped}%2Fglobal.anthropic.claude-opus-4-6-v1/converse-stream"),
+                5.0,
+            ),
+            (format!("/model/{profile}/us.anthropic.claude-opus-5-5/invoke"), 4.0),
+            ("/model/us.openai.gpt-5.4/converse".to_owned(), 2.5),
+            (format!("{vertex}/claude-opus-4-1%4020250805:streamRawPredict"), 15.0),
+            ("/openai/deployments/gpt-5.1/chat/completions".to_owned(), 1.25),
+        ] {
+            let name = name_in_path(&path).unwrap();
+            assert_eq!(Traits::of(&name).unwrap().dollars, Some(dollars), "{path}");
+        }
+        assert_eq!(name_in_path("/v1/messages"), None);
     }
 
     #[test]

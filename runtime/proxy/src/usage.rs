@@ -32,17 +32,34 @@ impl Usage {
             "/response/usage",
             "/usageMetadata",
             "/response/usageMetadata",
+            "/metadata/usage",
         ];
         let usage = places.iter().find_map(|place| event.pointer(place)).unwrap_or(event);
         let count = |names: &[&str]| names.iter().find_map(|name| usage.pointer(name)?.as_u64());
-        let output =
-            ["/output_tokens", "/completion_tokens", "/candidatesTokenCount", "/eval_count"];
+        let output = [
+            "/output_tokens",
+            "/completion_tokens",
+            "/candidatesTokenCount",
+            "/eval_count",
+            "/outputTokens",
+        ];
         if let Some(output) = count(&output) {
             self.output = output + count(&["/thoughtsTokenCount"]).unwrap_or(0);
         }
+        // Bedrock's Converse counts what is cached beside the input.
+        if let Some(fresh) = count(&["/inputTokens"]) {
+            self.fresh = fresh;
+            self.read = count(&["/cacheReadInputTokens"]).unwrap_or(0);
+            self.written = count(&["/cacheWriteInputTokens"]).unwrap_or(0);
+            self.written_for_hour = usage["cacheDetails"].as_array().map(|writes| {
+                let for_hour = writes.iter().filter(|write| write["ttl"] == "1h");
+                for_hour.filter_map(|write| write["inputTokens"].as_u64()).sum()
+            });
+            return;
+        }
         let input = ["/input_tokens", "/prompt_tokens", "/promptTokenCount", "/prompt_eval_count"];
         let Some(input) = count(&input) else { return };
-        // Anthropic counts what is cached beside the input, and all others as a part of it.
+        // So does Anthropic, and all others count it as a part of the input.
         let read = count(&["/cache_read_input_tokens"]);
         if usage.get("input_tokens").is_some() && usage.get("input_tokens_details").is_none() {
             (self.fresh, self.read) = (input, read.unwrap_or(self.read));
@@ -83,7 +100,10 @@ mod tests {
         let gemini = json!({
             "promptTokenCount": 100, "cachedContentTokenCount": 70, "candidatesTokenCount": 4, "thoughtsTokenCount": 5,
         });
+        let converse = json!({"inputTokens": 30, "cacheReadInputTokens": 70, "outputTokens": 9});
         for events in [
+            vec![json!({"usage": converse})],
+            vec![json!({"metadata": {"usage": converse}})],
             vec![json!({"message": {"usage": anthropic}}), json!({"usage": {"output_tokens": 9}})],
             vec![json!({"response": {"usage": null}}), json!({"response": {"usage": responses}})],
             vec![json!({"usage": chat})],

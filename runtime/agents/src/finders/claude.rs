@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 
+use super::claude_clouds::View;
 use crate::agent::Agent;
 use crate::context::{Context, parse_json, read_json};
 use crate::endpoint::{Endpoint, Reach};
@@ -13,12 +14,10 @@ pub const BASE_URL: &str = "ANTHROPIC_BASE_URL";
 /// Unless this is `true`, a custom base URL makes it load every tool definition up front.
 pub const TOOL_SEARCH: &str = "ENABLE_TOOL_SEARCH";
 
-/// The switches that send its requests elsewhere, signed or in another format.
-const CLOUDS: [(&str, &str); 7] = [
-    ("CLAUDE_CODE_USE_BEDROCK", "Amazon Bedrock"),
-    ("CLAUDE_CODE_USE_MANTLE", "Amazon Bedrock"),
+/// The switches that send its requests where the proxy does not follow.
+const CLOUDS: [(&str, &str); 5] = [
+    ("CLAUDE_CODE_USE_MANTLE", "Amazon Bedrock's Mantle"),
     ("CLAUDE_CODE_USE_ANTHROPIC_AWS", "AWS"),
-    ("CLAUDE_CODE_USE_VERTEX", "Vertex AI"),
     ("CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "Google Cloud"),
     ("CLAUDE_CODE_USE_FOUNDRY", "Microsoft Foundry"),
     ("CLAUDE_CODE_USE_GATEWAY", "a gateway login"),
@@ -101,17 +100,29 @@ pub fn variable(context: &Context, layers: &[Layer], name: &str) -> Option<Strin
 
 pub(super) fn reach(agent: Agent, context: &Context) -> Result<Reach> {
     let layers = layers(agent, context)?;
-    let is_on = |name| {
-        let value = variable(context, &layers, name).unwrap_or_default().to_lowercase();
-        ["1", "true", "yes", "on"].contains(&value.trim())
+    let view = View {
+        context,
+        variable: &|name| variable(context, &layers, name),
+        exports_credentials: layers
+            .iter()
+            .any(|layer| layer.settings["awsCredentialExport"].is_string()),
     };
-    if let Some((_, cloud)) = CLOUDS.iter().find(|(name, _)| is_on(name)) {
+    if let Some((_, cloud)) = CLOUDS.iter().find(|(name, _)| view.is_on(name)) {
         return Ok(Reach::Unserved(format!("it uses {cloud}")));
     }
-    let source = layers.iter().find(|layer| layer.settings["env"].get(BASE_URL).is_some());
+    let endpoint = if view.is_on("CLAUDE_CODE_USE_BEDROCK") {
+        match view.bedrock() {
+            Ok(endpoint) => endpoint,
+            Err(why) => return Ok(Reach::Unserved(why.to_owned())),
+        }
+    } else if view.is_on("CLAUDE_CODE_USE_VERTEX") {
+        view.vertex()
+    } else {
+        Endpoint::new(BASE_URL, "anthropic", "").with(variable(context, &layers, BASE_URL))
+    };
+    let source = layers.iter().find(|layer| layer.settings["env"].get(&endpoint.key).is_some());
     if let Some(objection) = source.and_then(|layer| layer.objection) {
         return Ok(Reach::Unserved(objection.to_owned()));
     }
-    let current = variable(context, &layers, BASE_URL);
-    Ok(Reach::Through(vec![Endpoint::new(BASE_URL, "anthropic", "").with(current)]))
+    Ok(Reach::Through(vec![endpoint]))
 }

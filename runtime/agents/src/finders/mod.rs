@@ -2,6 +2,7 @@
 
 pub mod aider;
 pub mod claude;
+mod claude_clouds;
 pub mod codex;
 pub mod gemini;
 

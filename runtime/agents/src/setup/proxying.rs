@@ -69,7 +69,7 @@ impl Survey<'_> {
         let through = |name: &str, suffix: &str| base_url(self.port(), None, Some(name)) + suffix;
         let provider =
             if is_one_of_many { format!("-{}", endpoint.upstream) } else { String::new() };
-        let name = format!("{}{provider}-own", self.client.name());
+        let name = endpoint.own_upstream(format!("{}{provider}-own", self.client.name()));
         if let Some(proxied) = endpoint.proxied() {
             if proxied.port != self.port() && Some(proxied.port) != self.record.port {
                 return Err(format!("{} names another squeeze proxy", endpoint.key));
@@ -113,6 +113,10 @@ impl Survey<'_> {
         match proxying.finder {
             Finder::ClaudeSettings => {
                 self.want(&settings, Addition::value(&["env", key], url));
+                if key != claude::BASE_URL {
+                    // A cloud's base URL has none of the side effects.
+                    return Ok(());
+                }
                 // Behind the user's own gateway it was off already, and may not work.
                 let chosen = claude::variable(
                     context,

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::launch::{Launch, append, member};
 use crate::agent::{Agent, MCP_SERVER};
 use crate::context::Context;
-use crate::finders::claude::{TOOL_SEARCH, flag_settings, layers, variable};
+use crate::finders::claude::{BASE_URL, TOOL_SEARCH, flag_settings, layers, variable};
 use crate::setup::edit::Addition;
 
 pub fn equip(
@@ -23,7 +23,7 @@ pub fn equip(
     for (name, url) in urls {
         // A gateway of the user's may not know tool search, which was off for it before.
         let was_direct = variable(context, &layers, name).is_none_or(|value| value.is_empty());
-        if was_direct && variable(context, &layers, TOOL_SEARCH).is_none() {
+        if name == BASE_URL && was_direct && variable(context, &layers, TOOL_SEARCH).is_none() {
             launch.set(TOOL_SEARCH, "true");
         }
         *member(&mut settings, &["env", name])? = url.as_str().into();

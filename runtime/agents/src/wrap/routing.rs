@@ -41,7 +41,7 @@ pub fn start(endpoints: Vec<Endpoint>, context: &Context, settings: &Settings) -
                 (proxied.upstream, proxied.suffix)
             }
             (_, Some(Ok((upstream, suffix)))) => {
-                let name = format!("wrapped-{}", targets.len());
+                let name = endpoint.own_upstream(format!("wrapped-{}", targets.len()));
                 upstreams.0.insert(name.clone(), upstream);
                 (name, suffix.to_owned())
             }
@@ -49,7 +49,7 @@ pub fn start(endpoints: Vec<Endpoint>, context: &Context, settings: &Settings) -
                 routed.refusals.push(why);
                 continue;
             }
-            (_, None) => (endpoint.upstream.to_owned(), endpoint.suffix.to_owned()),
+            (_, None) => (endpoint.upstream.to_owned(), endpoint.suffix.clone()),
         };
         targets.push((endpoint.key, name, suffix));
     }

@@ -23,8 +23,7 @@ pub fn read<'a>(body: Json<'a>, mut transcript: Transcript<'a>) -> Option<Reques
     }
     Some(Request {
         tools: offered::names(body.get("tools")),
-        cache_minutes: (!cache.is_null())
-            .then(|| if cache.get("ttl").text() == "1h" { 60 } else { 5 }),
+        cache_minutes: cache_minutes(cache),
         server_may_drop_history: may_drop_results(body.get("context_management")),
         ..transcript.finish()
     })
@@ -57,8 +56,13 @@ fn read_block<'a>(role: &str, block: Json<'a>, transcript: &mut Transcript<'a>) 
     }
 }
 
+/// How long the cache lasts that a breakpoint asks for, if there is one.
+pub fn cache_minutes(breakpoint: Json<'_>) -> Option<u64> {
+    (!breakpoint.is_null()).then(|| if breakpoint.get("ttl").text() == "1h" { 60 } else { 5 })
+}
+
 /// Claude Code always asks for an edit that clears only thinking, which leaves every result.
-fn may_drop_results(management: Json<'_>) -> bool {
+pub fn may_drop_results(management: Json<'_>) -> bool {
     let is_harmless = |edit: Json<'_>| edit.get("type").text().starts_with("clear_thinking");
     let edits = management.get("edits");
     let has_only_edits = edits.kind() == Kind::Array && management.members().count() == 1;

@@ -13,7 +13,7 @@
 //!
 //! Nothing is shrunk in other bodies. This is what is masked in each.
 //!
-//! - A conversation on another route, Bedrock's Converse, or a batch in JSON or JSON Lines: the
+//! - A conversation on another route, or a batch in JSON or JSON Lines: the
 //!   results and attachments of each conversation, and every other string.
 //! - Completions, embeddings, and JSON of any other shape: every string, `prompt`, `suffix` and
 //!   `input` among them.

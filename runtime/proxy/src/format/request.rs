@@ -52,16 +52,24 @@ pub enum Format {
     Gemini,
     /// Ollama's `/api/chat`.
     Ollama,
+    /// Bedrock's `converse` and `converse-stream`.
+    Converse,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 5] =
-        [Self::Anthropic, Self::OpenAiChat, Self::OpenAiResponses, Self::Gemini, Self::Ollama];
+    pub const ALL: [Self; 6] = [
+        Self::Anthropic,
+        Self::OpenAiChat,
+        Self::OpenAiResponses,
+        Self::Gemini,
+        Self::Ollama,
+        Self::Converse,
+    ];
 
     /// The format of a POST to `path`, which may have any prefix and a query.
     pub fn of_path(path: &str) -> Option<Format> {
-        const ENDINGS: [(&str, Format); 10] = [
+        const ENDINGS: [(&str, Format); 12] = [
             ("/messages", Format::Anthropic),
             ("/messages/count_tokens", Format::Anthropic),
             ("/chat/completions", Format::OpenAiChat),
@@ -72,6 +80,8 @@ impl Format {
             (":streamGenerateContent", Format::Gemini),
             (":countTokens", Format::Gemini),
             ("/api/chat", Format::Ollama),
+            ("/converse", Format::Converse),
+            ("/converse-stream", Format::Converse),
         ];
         let path = path.split_once('?').map_or(path, |(path, _)| path);
         let path = path.trim_end_matches('/');

@@ -57,6 +57,7 @@ fn conversation<'a>(by_path: Option<Format>, body: Json<'a>, source: &'a str) ->
             Format::OpenAiChat => chat::read(body, transcript)?,
             Format::OpenAiResponses => responses::read(body, transcript)?,
             Format::Gemini => gemini::read(body, transcript)?,
+            Format::Converse => converse::read(body, transcript)?,
             // Ollama silently drops the oldest messages that do not fit its context.
             Format::Ollama => {
                 Request { server_may_drop_history: true, ..chat::read(body, transcript)? }
@@ -73,7 +74,7 @@ fn conversation<'a>(by_path: Option<Format>, body: Json<'a>, source: &'a str) ->
     } else if blocks(body).any(converse::is_own_block)
         && blocks(body).all(|block| block.get("type").is_null())
     {
-        converse::read(body, Transcript::new(source))
+        read_as(Format::Converse)?
     } else {
         read_as(format_of(body)?)?
     };

@@ -104,7 +104,9 @@ fn string(place: Place<'_>, names: Names) -> Option<Found<'_>> {
     if escaped.is_empty() || (key == "type" && (is_word() || escaped == "base64")) {
         return None;
     }
-    match media::file_in(escaped, &key, place.parent) {
+    // Bedrock's `count-tokens` takes a whole request in base64.
+    let is_request = key == "body" && place.parent_key.source() == "invokeModel";
+    match media::file_in(escaped, if is_request { "bytes" } else { &key }, place.parent) {
         Some(File::Opaque) => return None,
         Some(File::Text(payload, encoding)) => return Some((payload, Spelling::Quoted(encoding))),
         None => {}

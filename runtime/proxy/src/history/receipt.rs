@@ -65,7 +65,7 @@ impl Receipt {
         };
         let has_lapsed = |before: &Standing, minutes: u64| {
             turn.time.saturating_sub(before.time) > minutes * 60
-                || before.model != short_hash(turn.model_name)
+                || before.model != short_hash(&turn.model_name)
         };
         let cache = match minutes {
             None => Cache::Unused,

@@ -10,12 +10,19 @@ use super::context::Context;
 use super::profiles::Profile;
 use crate::Tariff;
 use crate::format::{Format, Request, Text};
-use crate::models::Traits;
+use crate::models::{Traits, name_in_path};
 
 /// From this percentage of the context on, a result gets this percentage of its budget.
 const PRESSURES: [(usize, usize); 4] = [(90, 25), (75, 50), (50, 75), (0, 100)];
 /// How the paths end that ask for no answer from the model.
-const WITHOUT_ANSWER: [&str; 4] = ["/count_tokens", "/input_tokens", ":countTokens", "/compact"];
+const WITHOUT_ANSWER: [&str; 6] = [
+    "/count_tokens",
+    "/count-tokens",
+    "/count-tokens:rawPredict",
+    "/input_tokens",
+    ":countTokens",
+    "/compact",
+];
 
 /// A request that is being rewritten, and all that applies to it.
 pub(super) struct Turn<'a> {
@@ -26,7 +33,7 @@ pub(super) struct Turn<'a> {
     /// The sort of reader that its entries are for.
     pub reader_sort: u64,
     /// The model's name, and what is known of it.
-    pub model_name: &'a str,
+    pub model_name: String,
     pub model: &'static Traits,
     /// When it is sent, in seconds since 1970.
     pub time: u64,
@@ -42,13 +49,14 @@ impl<'a> Turn<'a> {
         body: &'a [u8],
     ) -> Self {
         let route = squeeze_shrinker::route(&profile.rules, &request.tools);
-        let in_path =
-            context.path.rsplit_once("/models/").or_else(|| context.path.rsplit_once("/model/"));
-        let in_path = in_path.and_then(|(_, rest)| rest.split(['/', ':', '%']).next());
-        let model_name = request.model.as_deref().or(in_path).unwrap_or_default();
+        let model_name = request.model.clone().or_else(|| name_in_path(context.path));
+        let model_name = model_name.unwrap_or_default();
         let may_be_claude = request.has_signed_thinking
-            && matches!(request.format, Some(Format::Anthropic | Format::OpenAiChat));
-        let model = Traits::of(model_name).unwrap_or_else(|| Traits::assumed(may_be_claude));
+            && matches!(
+                request.format,
+                Some(Format::Anthropic | Format::OpenAiChat | Format::Converse)
+            );
+        let model = Traits::of(&model_name).unwrap_or_else(|| Traits::assumed(may_be_claude));
         let time =
             context.time.unwrap_or_else(SystemTime::now).duration_since(SystemTime::UNIX_EPOCH);
         let (time, reader_sort) =
@@ -68,7 +76,7 @@ impl<'a> Turn<'a> {
 
     pub fn tariff(&self) -> Tariff {
         Tariff {
-            model_name: self.model_name.to_owned(),
+            model_name: self.model_name.clone(),
             model: self.model,
             caches_for_hour: self.request.cache_minutes >= Some(60),
         }

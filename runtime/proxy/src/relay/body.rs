@@ -60,8 +60,9 @@ pub(super) fn is_signed(head: &Parts) -> bool {
 /// Why a request with an AWS signature and a secret is not sent.
 pub(super) fn cannot_sign() -> Refusal {
     Refusal::bad_request(
-        "the request holds a secret, and masking it would break its AWS signature (SigV4), so it \
-         was not sent; use a Bedrock API key (AWS_BEARER_TOKEN_BEDROCK) in place of signing",
+        "the request holds a secret, and masking it would break its AWS signature (SigV4), which \
+         the proxy cannot make again, so it was not sent; give the proxy the same AWS credentials, \
+         or use a Bedrock API key (AWS_BEARER_TOKEN_BEDROCK)",
     )
 }
 

@@ -2,6 +2,8 @@
 
 use hyper::HeaderMap;
 
+use crate::aws::Claim;
+
 /// The headers in which providers take a key.
 const KEY_HEADERS: [&str; 4] = ["authorization", "x-api-key", "x-goog-api-key", "api-key"];
 /// The query parameters in which they do.
@@ -79,6 +81,8 @@ impl Provider {
 pub(super) struct Credentials {
     /// The issuer of each key that is not a dummy; `None` where it cannot be told.
     pub issuers: Vec<Option<&'static Provider>>,
+    /// The region that an AWS signature is for.
+    pub aws_region: Option<String>,
 }
 
 impl Credentials {
@@ -87,7 +91,8 @@ impl Credentials {
         let in_headers = in_headers.map(|it| String::from_utf8_lossy(it.as_bytes()));
         let in_query = url::form_urlencoded::parse(query.unwrap_or("").as_bytes())
             .filter_map(|(name, value)| KEY_PARAMETERS.contains(&&*name).then_some(value));
-        let mut found = Self::default();
+        let aws_region = Claim::of(headers).map(|claim| claim.region);
+        let mut found = Self { aws_region, ..Self::default() };
         for value in in_headers.chain(in_query) {
             let key = without_bearer(&value);
             if !is_dummy(key) {

@@ -49,8 +49,8 @@ impl Forwarder {
         request.headers_mut().remove(HOST);
         request.headers_mut().remove(EXPECT);
         *request.body_mut() = Some(body);
-        let failed = |error| no_answer(route.upstream, error);
-        let client = self.client(route.upstream).map_err(failed)?;
+        let failed = |error| no_answer(&route.upstream, error);
+        let client = self.client(&route.upstream).map_err(failed)?;
         let mut response = Response::from(client.execute(request).await.map_err(failed)?);
         strip_hop_by_hop(response.headers_mut());
         *response.version_mut() = head.version;

@@ -24,6 +24,7 @@ use super::metered::metered;
 use super::recorder::Recorder;
 use super::reply::Refusal;
 use super::route::Route;
+use super::signer::Signer;
 use super::stats::{self, Stats};
 use super::team::Team;
 use super::tenancy::Tenancy;
@@ -43,6 +44,7 @@ pub(super) fn cores() -> usize {
 struct Conversation {
     tenant: Tenant,
     format: Option<Format>,
+    /// Whether it has a signature that the proxy cannot make again.
     is_signed: bool,
     encoding: Encoding,
     bytes: Vec<u8>,
@@ -80,6 +82,7 @@ pub(super) struct Handler {
     rewriter: Rewriter,
     rewrites: Arc<Semaphore>,
     forwarder: Forwarder,
+    signer: Signer,
     endpoints: Endpoints,
     stats: Stats,
     recorder: Recorder,
@@ -106,6 +109,7 @@ impl Handler {
             rewriter: Rewriter::on(tenancy.backend.clone(), squeeze_settings::load),
             rewrites: Arc::new(Semaphore::new(rewrites)),
             forwarder: Forwarder::default(),
+            signer: Signer::default(),
             endpoints: Endpoints::new(state, options.dry_run, tenancy.clone()),
             recorder: Recorder::default(),
             tenancy,
@@ -193,18 +197,22 @@ impl Handler {
         let format = Format::of_path(route.url.path());
         let Some(incoming) = unread.as_mut().filter(|incoming| !incoming.is_end_stream()) else {
             self.stats.counts().requests += 1;
+            let signing = self.signer.admit(&self.options, &route, &head, &[]).await;
+            signing.apply(&route, &mut head, &[])?;
             return self
                 .forwarder
                 .send(route, head, unread.take().map(Body::wrap).unwrap_or_default())
                 .await;
         };
         let encoding = Encoding::of(&head.headers)?;
+        let bytes = body::read(incoming).await?;
+        let signing = self.signer.admit(&self.options, &route, &head, &bytes).await;
         let mut conversation = Conversation {
             tenant,
             format,
-            is_signed: body::is_signed(&head),
+            is_signed: body::is_signed(&head) && !signing.is_allowed(),
             encoding,
-            bytes: body::read(incoming).await?,
+            bytes,
             project: route.project.clone().filter(|_| tenant == Tenant::User),
             path: route.url.path().to_owned(),
             retreats: false,
@@ -217,12 +225,13 @@ impl Handler {
                 self.on_blocking_pool(prepare).await??;
             self.stats.counts().requests += u64::from(is_first_try);
             let mut head = head.clone();
-            let body = Body::from(outgoing.into_bytes(&mut head.headers));
+            let body = outgoing.into_bytes(&mut head.headers);
             inspection.prepare(&mut head.headers);
             if has_edit {
                 editing::add_beta(&mut head.headers);
             }
-            let response = self.forwarder.send(route.clone(), head, body).await?;
+            signing.apply(&route, &mut head, &body)?;
+            let response = self.forwarder.send(route.clone(), head, body.into()).await?;
             let is_refused = [StatusCode::BAD_REQUEST, StatusCode::UNPROCESSABLE_ENTITY]
                 .contains(&response.status());
             match retreat.filter(|_| is_refused) {
@@ -370,7 +379,7 @@ fn request_key(format: Format, route: &Route<'_>, head: &Parts) -> Option<Reques
         Format::Anthropic => ModelApi::Anthropic,
         Format::OpenAiChat | Format::OpenAiResponses => ModelApi::OpenAi,
         Format::Gemini => ModelApi::Gemini,
-        Format::Ollama => return None,
+        Format::Ollama | Format::Converse => return None,
     };
     RequestKey::of(api, route.upstream.url().as_str(), |name| head.headers.get(name)?.to_str().ok())
 }

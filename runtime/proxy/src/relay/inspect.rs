@@ -95,10 +95,19 @@ async fn guard_whole(
         watch.push(&Inflater::of(&head.headers)?.push(&bytes)?);
         watch.finish();
         watch.refusal().inspect(|refusal| report(refusal));
-        let Some(error) = watch.error() else {
+        let Some(mut error) = watch.error() else {
             return Ok(Response::from_parts(head, bytes.into()));
         };
+        // AWS's clients look for the cause and its kind in places of their own.
+        let is_from_aws = head.headers.contains_key("x-amzn-requestid");
+        if is_from_aws {
+            error["message"] = watch.refusal().into();
+        }
         let mut response = reply::json(&error);
+        if is_from_aws {
+            let kind = HeaderValue::from_static("ValidationException");
+            response.headers_mut().insert("x-amzn-errortype", kind);
+        }
         *response.status_mut() = StatusCode::BAD_REQUEST;
         Ok(response)
     })

@@ -23,6 +23,7 @@
 //! - Responses: `response.failed`, with the code `invalid_prompt`.
 //! - Gemini: an event with an `error`, the same words as text, and the finish reason `OTHER`.
 //! - Ollama: a line with an `error`.
+//! - Bedrock's event stream: a `validationException`.
 //!
 //! In a conversation without tools, such as Aider's, a fenced block counts as a call. A block is
 //! relayed only once it has closed, because Aider saves even the part that came before an error.
@@ -33,6 +34,7 @@
 
 mod body;
 mod canary;
+mod clouds;
 mod credentials;
 mod editing;
 mod endpoints;
@@ -49,6 +51,7 @@ mod recorder;
 mod reply;
 mod route;
 mod server;
+mod signer;
 mod stats;
 mod team;
 mod tenancy;
@@ -69,6 +72,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 pub use body::MAX_BODY;
+pub use clouds::{BEDROCK, VERTEX, is_aws_region};
 pub use gate::Gate;
 pub use options::{Log, Options};
 pub use route::{Routes, base_url};

@@ -25,6 +25,8 @@ pub struct Options {
     pub routes: Routes,
     /// Report what would be saved, and send new results whole, with their secrets masked.
     pub dry_run: bool,
+    /// Sign a request for Bedrock again, if it came signed with this user's AWS credentials.
+    pub signs: bool,
     /// Where its messages go.
     pub log: Log,
 }
@@ -39,6 +41,7 @@ impl Options {
             port: settings.port.value.0,
             routes: Routes::new(&settings.upstreams.value, None),
             dry_run: false,
+            signs: true,
             log: Box::new(|_| ()),
         }
     }

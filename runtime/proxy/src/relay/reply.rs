@@ -23,13 +23,13 @@ impl Refusal {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
-    /// An error in a shape that Anthropic's, OpenAI's and Google's clients all show to the user.
+    /// An error in a shape that Anthropic's, OpenAI's, Google's and AWS's clients all show to the user.
     pub fn into_response(self) -> Response<Body> {
         let kind =
             if self.status.is_server_error() { "api_error" } else { "invalid_request_error" };
         let message = format!("squeeze: {}", self.message);
         let error = json!({ "type": kind, "code": self.status.as_u16(), "message": message });
-        let mut response = json(&json!({ "type": "error", "error": error }));
+        let mut response = json(&json!({ "type": "error", "error": error, "message": message }));
         *response.status_mut() = self.status;
         let hint = match self.status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {

@@ -1,6 +1,7 @@
 //! Choosing where a request goes. It is a pure function of the path, the keys and the settings.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -9,6 +10,7 @@ use hyper::Uri;
 use squeeze_settings::{Upstream, Upstreams, Value};
 use url::Url;
 
+use super::clouds::{self, BEDROCK, VERTEX};
 use super::credentials::{Credentials, PROVIDERS, Provider};
 use super::reply::Refusal;
 
@@ -32,7 +34,9 @@ pub fn base_url(port: u16, project: Option<&Path>, upstream: Option<&str>) -> St
 /// Where one request goes.
 #[derive(Clone, Debug)]
 pub(super) struct Route<'a> {
-    pub upstream: &'a Upstream,
+    pub upstream: Cow<'a, Upstream>,
+    /// Whether the upstream is Amazon Bedrock, by its host or by its name.
+    pub is_bedrock: bool,
     /// It may hold a key, so it is never shown.
     pub url: Url,
     pub project: Option<PathBuf>,
@@ -42,7 +46,8 @@ impl<'a> Route<'a> {
     /// To the same path on a gateway, which is not told the project's folder.
     pub fn through(gateway: &'a Upstream, uri: &Uri) -> Result<Self, Refusal> {
         let path = take_prefix(uri.path(), "/p/").1;
-        Ok(Self { upstream: gateway, url: join(gateway.url(), path, uri.query())?, project: None })
+        let url = join(gateway.url(), path, uri.query())?;
+        Ok(Self { upstream: Cow::Borrowed(gateway), is_bedrock: false, url, project: None })
     }
 }
 
@@ -63,14 +68,24 @@ impl Routes {
         Self { named: built_in.chain(configured.0.clone()).collect(), only }
     }
 
-    /// The upstream behind `/u/NAME`. The error says how to add one.
-    pub fn named(&self, name: &str) -> Result<&Upstream, String> {
-        let upstream = self.named.get(name).ok_or_else(|| {
-            let name = if Upstreams::is_name(name) { name } else { "NAME" };
-            let known = self.named.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-            format!("no upstream has that name; use one of {known}, or {}", how_to_add(name))
-        })?;
-        Ok(self.only.as_ref().unwrap_or(upstream))
+    /// The upstream behind `/u/NAME`; `None` if it is a cloud, whose server depends on the request.
+    /// The error says how to add one.
+    pub fn named(&self, name: &str) -> Result<Option<&Upstream>, String> {
+        let upstream = self.named.get(name);
+        if upstream.is_none() && ![BEDROCK, VERTEX].contains(&name) {
+            let (name, known) =
+                (if Upstreams::is_name(name) { name } else { "NAME" }, self.names());
+            return Err(format!(
+                "no upstream has that name; use one of {known}, or {}",
+                how_to_add(name)
+            ));
+        }
+        Ok(self.only.as_ref().or(upstream))
+    }
+
+    fn names(&self) -> String {
+        let names = self.named.keys().map(String::as_str).chain([BEDROCK, VERTEX]);
+        Vec::from_iter(names.collect::<BTreeSet<_>>()).join(", ")
     }
 
     /// Whether one upstream takes all traffic.
@@ -88,13 +103,25 @@ impl Routes {
         let (project, path) = take_prefix(uri.path(), "/p/");
         let project = project.map(decode_project).transpose()?;
         let (name, path) = take_prefix(path, "/u/");
-        let upstream = match (name, &self.only) {
+        let (region, path) =
+            if name == Some(BEDROCK) { clouds::take_aws_region(path) } else { (None, path) };
+        let fixed = match (name, &self.only) {
             (Some(name), _) => self.named(name).map_err(Refusal::bad_request)?,
-            (None, Some(only)) => only,
-            (None, None) => self.by_key(keys)?,
+            (None, Some(only)) => Some(only),
+            (None, None) => Some(self.by_key(keys)?),
         };
-        if let Some(owner) = upstream.url().host_str().and_then(Provider::at)
-            && let Some(issuer) = keys.issuers.iter().flatten().find(|it| **it != owner)
+        let upstream = match (fixed, name) {
+            (Some(upstream), _) => Ok(Cow::Borrowed(upstream)),
+            (None, Some(VERTEX)) => clouds::vertex(path).map(Cow::Owned),
+            (None, _) => {
+                clouds::bedrock(keys.aws_region.as_deref().or(region), path).map(Cow::Owned)
+            }
+        };
+        let upstream = upstream.map_err(Refusal::bad_request)?;
+        let is_at_bedrock = clouds::is_bedrock_server(&upstream);
+        let owner = upstream.url().host_str().and_then(Provider::at);
+        if (owner.is_some() || is_at_bedrock)
+            && let Some(issuer) = keys.issuers.iter().flatten().find(|key| Some(**key) != owner)
         {
             return Err(Refusal::bad_request(format!(
                 "this request holds a key from {0}, so it was not sent to {upstream}; \
@@ -102,7 +129,8 @@ impl Routes {
                 issuer.name
             )));
         }
-        Ok(Route { upstream, url: join(upstream.url(), path, uri.query())?, project })
+        let is_bedrock = is_at_bedrock || name.is_some_and(clouds::is_bedrock_name);
+        Ok(Route { url: join(upstream.url(), path, uri.query())?, upstream, is_bedrock, project })
     }
 
     fn by_key(&self, keys: &Credentials) -> Result<&Upstream, Refusal> {
@@ -115,7 +143,7 @@ impl Routes {
                 "cannot tell which provider this request's key is for, so it was not sent. \
                  Put /u/NAME after the port in the base URL, where NAME is one of {}; \
                  for another server, {}",
-                self.named.keys().map(String::as_str).collect::<Vec<_>>().join(", "),
+                self.names(),
                 how_to_add("NAME")
             ))),
         }
@@ -247,6 +275,61 @@ mod tests {
         );
         assert!(to("/u/wrok/models").unwrap_err().contains("upstreams.wrok"));
         assert!(to("/u/work/../admin").unwrap_err().contains("leaves"));
+    }
+
+    #[test]
+    fn a_cloud_s_server_is_that_of_the_request_s_region() {
+        let signed = |region| {
+            let scope = format!("Credential=AKID/20270101/{region}/bedrock/aws4_request");
+            format!("AWS4-HMAC-SHA256 {scope}, SignedHeaders=host, Signature=00")
+        };
+        let to = |path: &str, key: &str| target(&routes(None), path, &[("authorization", key)]);
+        let in_paris = "https://bedrock-runtime.eu-west-3.amazonaws.com/model/m%3A0/invoke";
+        for (base, key) in [
+            ("/u/bedrock/eu-west-3", "Bearer ABSK".to_owned()),
+            ("/u/bedrock", signed("eu-west-3")),
+            ("/u/bedrock/us-east-1", signed("eu-west-3")),
+        ] {
+            assert_eq!(to(&format!("{base}/model/m%3A0/invoke"), &key).unwrap(), in_paris);
+        }
+        assert_eq!(
+            to("/u/bedrock/inference-profiles", &signed("us-gov-west-1")).unwrap(),
+            "https://bedrock.us-gov-west-1.amazonaws.com/inference-profiles"
+        );
+        for key in ["Bearer ABSK".to_owned(), signed("s3"), signed("s3-us-west-2"), signed("a.b#")]
+        {
+            assert!(to("/u/bedrock/model/m/invoke", &key).unwrap_err().contains("no AWS region"));
+        }
+        assert!(to("/u/bedrock/us-east-1/x", "Bearer sk-ant-a").unwrap_err().contains("anthropic"));
+
+        for (location, server) in [
+            ("global", "aiplatform"),
+            ("eu", "aiplatform.eu.rep"),
+            ("us-east5", "us-east5-aiplatform"),
+        ] {
+            let path =
+                format!("/v1/projects/p/locations/{location}/publishers/a/models/m:rawPredict");
+            let sent = to(&format!("/u/vertex{path}"), "Bearer ya29.a").unwrap();
+            assert_eq!(sent, format!("https://{server}.googleapis.com{path}"));
+        }
+        assert!(to("/u/vertex/v1/locations/a.example%23/x", "").unwrap_err().contains("location"));
+    }
+
+    #[test]
+    fn bedrock_is_known_by_its_host_or_name() {
+        for (name, url, is_bedrock) in [
+            ("work", "https://bedrock-runtime-fips.us-east-1.amazonaws.com", true),
+            ("work", "https://vpce-0a-b.bedrock-runtime.us-east-1.vpce.amazonaws.com", true),
+            ("bedrock-work", "https://gateway.example", true),
+            ("bedrocks", "https://gateway.example", false),
+            ("work", "https://bedrock-runtime.s3.amazonaws.com", false),
+            ("work", "https://bedrock-runtime.us-east-1.amazonaws.com.example", false),
+        ] {
+            let routes =
+                Routes::new(&Upstreams::from_text(&format!("{name}={url}")).unwrap(), None);
+            let route = routes.route(&format!("/u/{name}/x").parse().unwrap(), &Default::default());
+            assert_eq!(route.unwrap().is_bedrock, is_bedrock, "{name} {url}");
+        }
     }
 
     #[test]

@@ -53,7 +53,7 @@ impl Team {
         has_own_secrets: impl FnOnce() -> bool,
     ) -> Result<Option<Route<'_>>, Refusal> {
         match self {
-            Self::Gateway { closed } if closed.as_ref() == Some(route.upstream) => {
+            Self::Gateway { closed } if closed.as_ref() == Some(&*route.upstream) => {
                 Err(Refusal::new(
                     StatusCode::FORBIDDEN,
                     "this request has no provider's key, and the gateway has no upstream `local`",
@@ -62,7 +62,7 @@ impl Team {
             // Only this machine has the credentials to sign again, and the user's rules for secrets.
             Self::Member { url, token, own }
                 if !route.upstream.is_loopback()
-                    && !own.contains(route.upstream)
+                    && !own.contains(&route.upstream)
                     && !is_signed(request)
                     && !has_own_secrets() =>
             {

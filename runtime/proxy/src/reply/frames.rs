@@ -5,6 +5,7 @@ use std::mem;
 use serde_json::Value;
 use squeeze_shrinker::guard::parse_json;
 
+use super::event_stream;
 use super::nesting::Nesting;
 
 /// How a reply sets its events apart. Its first byte tells.
@@ -15,6 +16,8 @@ pub(super) enum Framing {
     Objects,
     /// A JSON array of objects.
     Array,
+    /// AWS's binary messages, each of which starts with its length.
+    EventStream,
 }
 
 #[derive(Default)]
@@ -33,6 +36,7 @@ impl Frames {
             self.framing = self.framing.or(match byte {
                 b'{' => Some(Framing::Objects),
                 b'[' => Some(Framing::Array),
+                0 | 1 if self.rest.is_empty() => Some(Framing::EventStream),
                 // A byte order mark is not ASCII.
                 _ => byte.is_ascii_graphic().then_some(Framing::ServerSent),
             });
@@ -40,6 +44,7 @@ impl Frames {
             let trails = self.rest.is_empty() && self.framing.is_some() && b"\r\n".contains(&byte);
             self.rest.push(byte);
             let is_complete = match self.framing {
+                Some(Framing::EventStream) => event_stream::is_whole(&self.rest),
                 _ if trails => true,
                 Some(Framing::ServerSent) => {
                     ["\n\n", "\n\r", "\r\r"].iter().any(|end| self.rest.ends_with(end.as_bytes()))
@@ -56,6 +61,9 @@ impl Frames {
 
     /// What an event says: JSON, or else a string, as for `[DONE]`.
     pub fn content(&self, frame: &[u8]) -> Value {
+        if self.framing == Some(Framing::EventStream) {
+            return event_stream::content(frame).unwrap_or_default();
+        }
         let frame = String::from_utf8_lossy(frame);
         let data = match self.framing {
             Some(Framing::ServerSent) => {

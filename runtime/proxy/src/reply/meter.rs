@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::frames::Frames;
+use super::frames::{Frames, Framing};
 use crate::Usage;
 
 /// An event that is longer than this many bytes is not read.
@@ -19,10 +19,10 @@ impl UsageMeter {
     /// Takes more of the reply, decompressed.
     pub fn push(&mut self, bytes: &[u8]) {
         for frame in self.frames.push(bytes) {
-            if ["\"usage", "eval_count\""]
-                .iter()
-                .any(|word| memmem::find(&frame, word.as_bytes()).is_some())
-            {
+            let has = |word: &&str| memmem::find(&frame, word.as_bytes()).is_some();
+            // Base64 may hide the words.
+            let is_binary = self.frames.framing == Some(Framing::EventStream);
+            if is_binary || ["\"usage", "eval_count\""].iter().any(has) {
                 self.usage.update(&self.frames.content(&frame));
             }
         }

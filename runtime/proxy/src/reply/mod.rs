@@ -4,6 +4,8 @@
 
 mod anthropic;
 mod chat;
+mod converse;
+mod event_stream;
 mod fences;
 mod frames;
 mod gemini;

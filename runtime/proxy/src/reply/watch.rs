@@ -10,7 +10,7 @@ use super::fences::{Block, Blocks};
 use super::frames::{Frames, Framing};
 use super::nesting::Nesting;
 use super::wire::Wire;
-use super::{Key, Step};
+use super::{Key, Step, event_stream};
 
 /// Says what a client must not run, and why.
 pub trait Judge {
@@ -97,7 +97,7 @@ impl<J: Judge> Watch<J> {
         }
         if let Some(reason) = steps.into_iter().find_map(|step| self.take(step)) {
             let message = format!("squeeze: {reason}");
-            relayed.extend(self.ending(&message).into_bytes());
+            relayed.extend(self.ending(&message));
             self.refusal = Some(message);
             return;
         }
@@ -110,15 +110,17 @@ impl<J: Judge> Watch<J> {
         }
     }
 
-    fn ending(&self, message: &str) -> String {
+    fn ending(&self, message: &str) -> Vec<u8> {
         let wire = self.wire.unwrap_or(Wire::Chat);
-        match self.frames.framing {
+        let text = match self.frames.framing {
+            Some(Framing::EventStream) => return event_stream::exception(message),
             Some(Framing::ServerSent) => wire.error_event(message, self.events),
             Some(Framing::Array) => {
                 format!("{}{}]", if self.has_relayed { ',' } else { '[' }, wire.error(message))
             }
             _ => format!("{}\n", wire.error(message)),
-        }
+        };
+        text.into_bytes()
     }
 
     /// Why the reply must end before this step, if so.
@@ -172,7 +174,7 @@ impl<J: Judge> Watch<J> {
         let open = self.calls.get_mut(&key)?;
         let call = mem::replace(open, OpenCall { tool: open.tool.clone(), ..OpenCall::default() });
         // Input without a name belongs to a tool that the provider runs itself.
-        if call.tool.is_empty() && self.wire == Some(Wire::Anthropic) {
+        if call.tool.is_empty() && matches!(self.wire, Some(Wire::Anthropic | Wire::Converse)) {
             return None;
         }
         match call.arguments.is_empty() {

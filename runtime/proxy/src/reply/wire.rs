@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Step, anthropic, chat, gemini, ollama, responses, text};
+use super::{Step, anthropic, chat, converse, gemini, ollama, responses, text};
 
 /// A format of replies. The event tells it, since gateways serve each under many paths.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,6 +12,7 @@ pub(super) enum Wire {
     Responses,
     Gemini,
     Ollama,
+    Converse,
 }
 
 impl Wire {
@@ -25,6 +26,8 @@ impl Wire {
             Self::Responses
         } else if kind.starts_with("message") || kind.starts_with("content_block") {
             Self::Anthropic
+        } else if converse::is_own(event) {
+            Self::Converse
         } else if event["message"].is_object() || event["done"].is_boolean() {
             Self::Ollama
         } else {
@@ -40,6 +43,7 @@ impl Wire {
             Self::Responses => responses::read(event, &mut steps),
             Self::Gemini => gemini::read(event, &mut steps),
             Self::Ollama => ollama::read(event, &mut steps),
+            Self::Converse => converse::read(event, &mut steps),
         }
         steps
     }
@@ -58,6 +62,7 @@ impl Wire {
                 json!({"error": {"code": 400, "status": "INVALID_ARGUMENT", "message": message}})
             }
             Self::Ollama => json!({"error": message}),
+            Self::Converse => json!({"message": message}),
         }
     }
 
@@ -83,7 +88,7 @@ impl Wire {
                 format!("data: {{\"error\":{error},\"candidates\":{candidates}}}\n\n")
             }
             // LiteLLM looks for the type in the message, and retries if it is not there.
-            Self::Chat | Self::Ollama => {
+            Self::Chat | Self::Ollama | Self::Converse => {
                 format!("data: {}\n\n", self.error(&format!("{message} (invalid_request_error)")))
             }
         }

@@ -14,6 +14,8 @@ fn a_path_tells_the_format() {
         ("/backend-api/codex/responses", Some(Format::OpenAiResponses)),
         ("/v1beta/models/g:streamGenerateContent?alt=sse", Some(Format::Gemini)),
         ("/api/chat", Some(Format::Ollama)),
+        ("/model/m%3A0/converse-stream", Some(Format::Converse)),
+        ("/openai/deployments/d/chat/completions?api-version=1", Some(Format::OpenAiChat)),
         ("/v1/messages/batches", None),
         ("/v1/models?next=/messages", None),
     ] {
@@ -32,6 +34,20 @@ fn every_format_pairs_results_with_calls() {
         assert_eq!(request.server_may_drop_history, format == Format::Ollama);
         assert!(!request.has_signed_thinking);
     }
+}
+
+#[test]
+fn converse_tells_of_errors_thinking_and_the_cache() {
+    let mut body = conversation(Format::Converse, &["one"]);
+    let thought =
+        json!({"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": "c2ln"}}});
+    body["messages"][0]["content"].as_array_mut().unwrap().insert(0, thought);
+    body["messages"][1]["content"][0]["toolResult"]["status"] = json!("error");
+    let breakpoint = json!({"cachePoint": {"type": "default", "ttl": "1h"}});
+    body["messages"][1]["content"].as_array_mut().unwrap().push(breakpoint);
+    assert_eq!(summary(Format::Converse, &body), ["bash!*: one"]);
+    let (request, _) = read(Format::Converse, &body);
+    assert_eq!((request.has_signed_thinking, request.cache_minutes), (true, Some(60)));
 }
 
 #[test]

@@ -78,6 +78,10 @@ fn request_with(format: Format, line: &str, typed: &str) -> Value {
             let file = json!({"inlineData": {"mimeType": "text/plain", "data": data}});
             ("contents", json!({"role": "user", "parts": [{ "text": text }, file]}))
         }
+        Format::Converse => {
+            let file = json!({"document": {"format": "txt", "source": {"bytes": data}}});
+            ("messages", json!({"role": "user", "content": [{ "text": text }, file]}))
+        }
         Format::OpenAiResponses => ("input", json!({"role": "user", "content": content})),
         _ => ("messages", json!({"role": "user", "content": content})),
     };

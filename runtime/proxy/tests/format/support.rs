@@ -29,6 +29,12 @@ pub fn conversation(format: Format, results: &[&str]) -> Value {
                 json!({"role": "user", "parts": [
                     {"functionResponse": {"name": "bash", "response": {"output": result}}}]}),
             ],
+            Format::Converse => [
+                json!({"role": "assistant", "content": [
+                    {"toolUse": {"toolUseId": id, "name": "bash", "input": input}}]}),
+                json!({"role": "user", "content": [
+                    {"toolResult": {"toolUseId": id, "content": [{"text": result}]}}]}),
+            ],
             Format::Ollama => [
                 json!({"role": "assistant", "tool_calls": [
                     {"function": {"name": "bash", "arguments": input}}]}),
@@ -38,6 +44,10 @@ pub fn conversation(format: Format, results: &[&str]) -> Value {
     };
     let turns: Vec<Value> = results.iter().enumerate().flat_map(turn).collect();
     let (key, tool) = match format {
+        Format::Converse => {
+            let tools = [json!({"toolSpec": {"name": "bash"}})];
+            return json!({"messages": turns, "toolConfig": {"tools": tools}});
+        }
         Format::Anthropic => ("messages", json!({"name": "Bash"})),
         Format::OpenAiResponses => ("input", json!({"type": "function", "name": "bash"})),
         Format::Gemini => ("contents", json!({"functionDeclarations": [{"name": "bash"}]})),

@@ -2,7 +2,9 @@
 
 mod access;
 mod ageing;
+mod aws;
 mod bodies;
+mod clouds;
 mod editing;
 mod guard;
 pub mod harness;
@@ -10,5 +12,6 @@ mod history;
 mod lifecycle;
 mod money;
 mod savings;
+mod signing;
 mod transparency;
 pub mod wire;

@@ -89,12 +89,44 @@ fn the_login_of_codex_chooses_the_upstream() {
 }
 
 #[test]
+fn claude_on_a_cloud_goes_through_the_proxy_if_its_requests_can_be_signed_there() {
+    let keys = "aws_access_key_id = AKID\naws_secret_access_key = dummy";
+    let profiles =
+        format!("[default]\n{keys}\nregion = eu-west-3\n[profile role]\n{keys}\nrole_arn = arn\n");
+    for (cloud, variable, ending) in [
+        ("VERTEX", ("CLOUD_ML_REGION", "europe-west1"), Some("/u/vertex/v1")),
+        ("BEDROCK", ("AWS_PROFILE", "default"), Some("/u/bedrock/eu-west-3")),
+        ("BEDROCK", ("AWS_REGION", "us-west-2"), Some("/u/bedrock/us-west-2")),
+        ("BEDROCK", ("AWS_ACCESS_KEY_ID", "AKID"), Some("/u/bedrock/eu-west-3")),
+        (
+            "BEDROCK",
+            ("ANTHROPIC_BEDROCK_BASE_URL", "http://127.0.0.1:0"),
+            Some("/u/bedrock-wrapped-0"),
+        ),
+        ("BEDROCK", ("AWS_PROFILE", "role"), None),
+        ("BEDROCK", ("AWS_USE_FIPS_ENDPOINT", "true"), None),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("user/.aws/config", &profiles);
+        let mut command = wrap(&sandbox, &["claude"]);
+        command
+            .env(format!("CLAUDE_CODE_USE_{cloud}"), "1")
+            .env("AWS_EC2_METADATA_DISABLED", "true");
+        let agent = Running::start(&sandbox, command.envs([variable]));
+        let url = agent.variable(&format!("ANTHROPIC_{cloud}_BASE_URL"));
+        assert_eq!(url.map(|url| &url[url.rfind("/u/").unwrap()..]), ending, "{variable:?}");
+        assert_eq!(agent.variable("ENABLE_TOOL_SEARCH"), None);
+        assert_eq!(agent.notices().is_empty(), ending.is_some());
+    }
+}
+
+#[test]
 fn what_the_proxy_cannot_serve_is_said_in_a_line_and_left_alone() {
     let claude = |name: &str, value: &str| json!({ "env": { name: value } }).to_string();
     let login = json!({"security": {"auth": {"selectedType": "oauth-personal"}}}).to_string();
     let (own, url) = ("user/.claude/settings.json", "ANTHROPIC_BASE_URL");
     let cases = [
-        ("claude", own, claude("CLAUDE_CODE_USE_BEDROCK", "1"), "Amazon Bedrock; hooks alone"),
+        ("claude", own, claude("CLAUDE_CODE_USE_BEDROCK", "1"), "would do); hooks alone"),
         ("claude", own, claude(url, "https://me:hunter2@llm.example"), "not a plain http(s) URL"),
         ("claude", ".claude/settings.json", claude(url, "https://llm.example"), "does not trust"),
         ("codex", "user/.codex/config.toml", "model_provider = 'amazon-bedrock'".into(), "bedrock"),
