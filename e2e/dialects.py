@@ -112,6 +112,18 @@ class Anthropic(Dialect):
         return [*events, {"type": "message_stop"}]
 
 
+def whole_message(events: list[Json]) -> Json:
+    """What the events of `Anthropic` add up to."""
+    blocks = [dict(event["content_block"]) for event in events if "content_block" in event]
+    for event in events:
+        if event["type"] == "content_block_delta":
+            delta = {name: value for name, value in event["delta"].items() if name != "type"}
+            if "partial_json" in delta:
+                delta = {"input": json.loads(delta["partial_json"])}
+            blocks[event["index"]] |= delta
+    return {**events[0]["message"], **events[-2]["delta"], "content": blocks}
+
+
 class Responses(Dialect):
     def results(self, request: Json) -> list[str]:
         outputs = (it for it in request["input"] if it.get("type", "").endswith("call_output"))
@@ -174,6 +186,10 @@ class Gemini(Dialect):
 # By the end of the path.
 DIALECTS: dict[str, Dialect] = {
     "/messages": Anthropic(),
+    "/invoke": Anthropic(),
+    "/invoke-with-response-stream": Anthropic(),
+    ":rawPredict": Anthropic(),
+    ":streamRawPredict": Anthropic(),
     "/responses": Responses(),
     "/chat/completions": Chat(),
     ":streamGenerateContent": Gemini(),

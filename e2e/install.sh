@@ -7,3 +7,5 @@ npm install --prefix "$folder" @anthropic-ai/claude-code @openai/codex @google/g
     @github/copilot cline@latest @earendil-works/pi-coding-agent
 python3 -m venv "$folder/aider"
 "$folder/aider/bin/pip" install aider-chat
+# The mock checks signatures with it.
+"$folder/aider/bin/pip" install --target "$folder/python" botocore

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import task
 from agents import AGENTS
+from clouds import SCENARIOS as CLOUD_SCENARIOS
 from guarded import SCENARIOS as GUARD_SCENARIOS
 from lasting import SCENARIOS as SETUP_SCENARIOS
 from model import Model, serve
@@ -20,7 +21,7 @@ from scenarios import SCENARIOS as PROXY_SCENARIOS
 from scenarios import Inapplicable, Stage
 from wrapped import SCENARIOS as WRAP_SCENARIOS
 
-SCENARIOS = PROXY_SCENARIOS | GUARD_SCENARIOS | WRAP_SCENARIOS | SETUP_SCENARIOS
+SCENARIOS = PROXY_SCENARIOS | GUARD_SCENARIOS | WRAP_SCENARIOS | SETUP_SCENARIOS | CLOUD_SCENARIOS
 
 # Where programs are, under the folder of agents. `env` is an optional conda environment.
 PROGRAM_FOLDERS = ("node_modules/.bin", "env/bin", "aider/bin")
@@ -66,6 +67,7 @@ def main() -> int:
     arguments = parse_arguments()
     if not arguments.no_isolation:
         restart_offline()
+    sys.path.append(str(arguments.installed.resolve() / "python"))
     programs = [arguments.installed.resolve() / it for it in PROGRAM_FOLDERS]
     failures = 0
     for scenario in arguments.scenario or SCENARIOS:

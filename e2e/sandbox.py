@@ -37,6 +37,9 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "SHELL": "/bin/bash",
             "DO_NOT_TRACK": "1",
+            # Neither AWS's clients nor Google's may look for an instance's credentials.
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "METADATA_SERVER_DETECTION": "none",
         }
         self.run(["git", "init", "--quiet"])
 

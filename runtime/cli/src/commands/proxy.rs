@@ -179,6 +179,7 @@ impl Proxy {
                 tls: tls.transpose()?,
                 routes: Routes::new(&settings.upstreams.value, self.upstream.clone()),
                 dry_run: self.dry_run,
+                signs: tokens.is_none(),
                 log: Box::new(log),
                 ..defaults
             },

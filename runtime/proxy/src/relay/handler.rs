@@ -232,6 +232,7 @@ impl Handler {
             }
             signing.apply(&route, &mut head, &body)?;
             let response = self.forwarder.send(route.clone(), head, body.into()).await?;
+            let response = signing.explain(response).await?;
             let is_refused = [StatusCode::BAD_REQUEST, StatusCode::UNPROCESSABLE_ENTITY]
                 .contains(&response.status());
             match retreat.filter(|_| is_refused) {

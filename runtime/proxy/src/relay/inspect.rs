@@ -57,14 +57,16 @@ impl Inspection {
                 false => guard_whole(head, body, watch, report).await,
             },
             _ if self.has_masked_signed_history && head.status.is_client_error() => {
-                explain(head, body).await
+                explain(head, body, SIGNED_HISTORY).await
             }
             _ => Ok(Response::from_parts(head, body)),
         };
-        inspected.map_err(|cause| {
-            Refusal::new(StatusCode::BAD_GATEWAY, format!("cannot read the reply: {cause}"))
-        })
+        inspected.map_err(unreadable)
     }
+}
+
+pub(super) fn unreadable(cause: Failure) -> Refusal {
+    Refusal::new(StatusCode::BAD_GATEWAY, format!("cannot read the reply: {cause}"))
 }
 
 fn is_streamed(headers: &HeaderMap, path: &str) -> bool {
@@ -167,18 +169,22 @@ impl hyper::body::Body for Guarded {
     }
 }
 
-/// Adds the cause and the way out to a refusal over signed thinking. Any other stays as it came.
-async fn explain(mut head: Parts, body: Body) -> Result<Response<Body>, Failure> {
+/// Adds `note` to a refusal over a signature. Any other stays as it came.
+pub(super) async fn explain(
+    mut head: Parts,
+    body: Body,
+    note: &str,
+) -> Result<Response<Body>, Failure> {
     let bytes = collect(body).await?;
     let plain = Inflater::of(&head.headers).and_then(|mut inflater| inflater.push(&bytes));
-    let Some(explained) = plain.ok().and_then(|plain| explained(&plain)) else {
+    let Some(explained) = plain.ok().and_then(|plain| explained(&plain, note)) else {
         return Ok(Response::from_parts(head, bytes.into()));
     };
     forget_encoding(&mut head);
     Ok(Response::from_parts(head, explained.into()))
 }
 
-fn explained(error: &[u8]) -> Option<String> {
+fn explained(error: &[u8], note: &str) -> Option<String> {
     let mut error: Value = serde_json::from_slice(error).ok()?;
     let places = ["/error/message", "/0/error/message", "/message", "/error"];
     let place = places.iter().find(|place| error.pointer(place).is_some_and(Value::is_string))?;
@@ -186,6 +192,6 @@ fn explained(error: &[u8]) -> Option<String> {
     let own = message.as_str()?;
     let lowered = own.to_ascii_lowercase();
     ["signature", "thinking"].iter().find(|word| lowered.contains(**word))?;
-    *message = format!("{own} {SIGNED_HISTORY}").into();
+    *message = format!("{own} {note}").into();
     Some(error.to_string())
 }

@@ -5,11 +5,13 @@
 
 use std::time::SystemTime;
 
-use hyper::StatusCode;
 use hyper::http::request::Parts;
+use hyper::{Response, StatusCode};
+use reqwest::Body;
 use tokio::task::block_in_place;
 
 use super::clouds::is_aws_region;
+use super::inspect::{explain, unreadable};
 use super::options::Options;
 use super::reply::Refusal;
 use super::route::Route;
@@ -24,8 +26,13 @@ pub(super) struct Signer {
 }
 
 /// Whether one request may be signed.
-#[derive(Default)]
-pub(super) struct Signing(Option<Warrant>);
+pub(super) enum Signing {
+    /// It is not signed for Bedrock, or does not go there.
+    Inapplicable,
+    Allowed(Warrant),
+    /// The text says why, for the user.
+    Denied(String),
+}
 
 impl Signer {
     /// Decides on a request as it came. If one for Bedrock cannot be signed, the log says why.
@@ -39,15 +46,16 @@ impl Signer {
         let claim = Claim::of(&head.headers).filter(|claim| {
             route.is_bedrock && claim.service == SERVICE && is_aws_region(&claim.region)
         });
-        let Some(claim) = claim else { return Signing::default() };
+        let Some(claim) = claim else { return Signing::Inapplicable };
         let warrant = match options.signs {
             true => self.verify(claim, head, body).await,
             false => Err("signing is turned off"),
         };
-        let tell = |why: &&str| {
-            (options.log)(&format!("a request for Bedrock is not shrunk or signed again: {why}"));
-        };
-        Signing(warrant.inspect_err(tell).ok())
+        warrant.map(Signing::Allowed).unwrap_or_else(|cause| {
+            let why = format!("a request for Bedrock is not shrunk or signed again: {cause}");
+            (options.log)(&why);
+            Signing::Denied(why)
+        })
     }
 
     async fn verify(
@@ -66,16 +74,27 @@ impl Signer {
 
 impl Signing {
     pub fn is_allowed(&self) -> bool {
-        self.0.is_some()
+        matches!(self, Self::Allowed(_))
     }
 
     /// Signs the request as it goes upstream, if that is allowed.
     pub fn apply(&self, route: &Route<'_>, head: &mut Parts, body: &[u8]) -> Result<(), Refusal> {
-        let Some(warrant) = &self.0 else { return Ok(()) };
+        let Self::Allowed(warrant) = self else { return Ok(()) };
         block_in_place(|| warrant.sign(head, route.url.as_str(), body, SystemTime::now()))
             .ok_or_else(|| {
                 let message = "signing the request for AWS failed, so it was not sent";
                 Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, message)
             })
+    }
+
+    /// AWS rejects a signature that was made for the proxy's address. This adds the cause to that.
+    pub async fn explain(&self, response: Response<Body>) -> Result<Response<Body>, Refusal> {
+        match self {
+            Self::Denied(why) if response.status() == StatusCode::FORBIDDEN => {
+                let (head, body) = response.into_parts();
+                explain(head, body, &format!("(squeeze: {why})")).await.map_err(unreadable)
+            }
+            _ => Ok(response),
+        }
     }
 }

@@ -30,7 +30,7 @@ impl Team {
     pub fn new(options: &Options, settings: &Settings) -> Result<Self> {
         let own = &settings.upstreams.value;
         if options.gate.is_some() {
-            let built_in = Routes::new(own, None).named(LOCAL).ok().cloned();
+            let built_in = Routes::new(own, None).named(LOCAL).ok().flatten().cloned();
             let is_chosen = own.0.values().any(|named| Some(named) == built_in.as_ref())
                 || options.routes.has_only_one();
             return Ok(Self::Gateway { closed: built_in.filter(|_| !is_chosen) });

@@ -92,3 +92,17 @@ fn no_other_request_gets_a_signature() {
         &["does not match", "does not have its AWS credentials", "five minutes"],
     );
 }
+
+#[test]
+fn a_rejected_signature_is_explained() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::new());
+    let proxy = start(&sandbox, &mock, &[]);
+    let mut client = send_signed(&proxy, INVOKE, &turn(&[]));
+    let mut upstream = mock.accept();
+    upstream.receive();
+    upstream.send(&["HTTP/1.1 403 Forbidden"], br#"{"message": "The signature is wrong."}"#);
+    let response = client.receive();
+    assert_eq!(response.status(), 403);
+    let message = response.json()["message"].to_string();
+    assert_has(&message, &["The signature is wrong. (squeeze: ", "its AWS credentials"]);
+}
