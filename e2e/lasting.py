@@ -10,7 +10,7 @@ from pathlib import Path
 
 import failing
 import task
-from agents import Claude, Gemini
+from agents import Claude, Codex, Gemini
 from sandbox import Failure, Sandbox, check
 from scenarios import Inapplicable, Stage
 
@@ -68,6 +68,51 @@ def setup_long_failure(stage: Stage) -> str:
     return failing.judge(stage)
 
 
+def setup_network(stage: Stage) -> str:
+    """Failing tests, behind a network's proxy whose list of exceptions lacks loopback."""
+    if stage.agent.has_hooks_alone:
+        raise Inapplicable
+    sandbox = stage.sandbox
+    sandbox.environment.update(HTTP_PROXY=stage.model_url, NO_PROXY=".corp.test")
+    script = sandbox.project / "test.sh"
+    sandbox.write(script, script.read_text("utf-8") + "exit 101\n")
+    with _set_up(stage):
+        command = stage.agent.command()
+        if isinstance(stage.agent, Gemini):
+            command = ["bash", "-c", f". ~/.bashrc; {shlex.join(command)}"]
+        stage.complete(command)
+    return stage.check_shrunk()
+
+
+def setup_hook_alone(stage: Stage) -> str:
+    """Gemini CLI past the proxy, with more output than it would send and no approval to give."""
+    if not isinstance(stage.agent, Gemini):
+        raise Inapplicable
+    sandbox, command = stage.sandbox, stage.agent.command()
+    command[command.index("yolo")] = "default"
+    sandbox.write(sandbox.home / ".gemini/policies/task.toml", _TASK_POLICY)
+    script = sandbox.project / "test.sh"
+    more = "seq -f 'test more::case_%g ... ok' 3000\nexit 101\n"
+    sandbox.write(script, script.read_text("utf-8") + more)
+    with _set_up(stage):
+        stage.agent.point_at(stage.model_url)
+        stage.complete(command)
+    check(not any(sandbox.home.rglob("squeeze-result-*")), "the hook left its file behind")
+    return stage.check_shrunk()
+
+
+def setup_in_sandbox(stage: Stage) -> str:
+    """Codex runs setup again, from its sandbox, where the proxy's port cannot be reached."""
+    if not isinstance(stage.agent, Codex):
+        raise Inapplicable
+    with _set_up(stage):
+        again = f"{shlex.quote(str(stage.sandbox.squeeze))} setup codex; echo status=$?"
+        stage.model.script = lambda results: None if results else again
+        stage.complete(stage.agent.command())
+    check("status=0" in stage.model.results[0], f"setup failed:\n{stage.model.results[0]}")
+    return "setup succeeded"
+
+
 def _next_command(results: list[str]) -> str | None:
     """Runs the tests, reads a file, and expands in the marker's own words."""
     if len(results) < 2:
@@ -119,5 +164,8 @@ def _files(folder: Path) -> dict[Path, bytes]:
 SCENARIOS: dict[str, Callable[[Stage], str]] = {
     "setup": setup,
     "setup-long-failure": setup_long_failure,
+    "setup-network": setup_network,
+    "setup-hook-alone": setup_hook_alone,
+    "setup-in-sandbox": setup_in_sandbox,
     "revive": revive,
 }

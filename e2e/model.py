@@ -83,6 +83,16 @@ def serve(model: Model) -> Iterator[str]:
         def do_GET(self) -> None:
             if self.path.startswith("/inference-profiles") and self.authorize(b""):
                 return self.send(200, "application/json", b'{"inferenceProfileSummaries": []}')
+            if self.path.endswith("/accounts/check"):
+                # Codex asks where a ChatGPT workspace is served. Should it leave the proxy for this
+                # origin, it finds no TLS there.
+                account = {
+                    "id": "1",
+                    "workspace_backend_origin": f"https://{self.headers['host']}",
+                    "account_routing_override": "NO_CONSTRAINT",
+                }
+                body = json.dumps({"accounts": [account]}).encode()
+                return self.send(200, "application/json", body)
             self.fail(426 if "upgrade" in self.headers else 404, "The mock takes only POST.")
 
         def authorize(self, body: bytes) -> bool:

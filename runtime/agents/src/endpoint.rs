@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use squeeze_proxy::relay::{BEDROCK, base_url};
+use squeeze_proxy::relay::{BEDROCK, CHATGPT_SUFFIX, base_url};
 use squeeze_settings::{Upstream, Value};
 
 /// Whether the proxy can stand between an agent and its model.
@@ -11,6 +11,13 @@ pub enum Reach {
     Through(Vec<Endpoint>),
     /// It cannot. The text says why, as in "it uses Vertex AI".
     Unserved(String),
+}
+
+impl Reach {
+    /// Whether a base URL names a squeeze proxy already.
+    pub fn is_proxied(&self) -> bool {
+        matches!(self, Self::Through(endpoints) if endpoints.iter().any(|endpoint| endpoint.proxied().is_some()))
+    }
 }
 
 /// One setting that holds a base URL.
@@ -31,6 +38,13 @@ pub struct Proxied {
     pub port: u16,
     pub upstream: String,
     pub suffix: String,
+}
+
+impl Proxied {
+    /// Whether it is for a ChatGPT login, and lacks the ending by which Codex knows that server.
+    pub fn lacks_chatgpt_suffix(&self) -> bool {
+        self.upstream == "chatgpt" && self.suffix.is_empty()
+    }
 }
 
 impl Endpoint {
@@ -58,7 +72,7 @@ impl Endpoint {
     /// URL, which may hold a key.
     pub fn chained(&self) -> Option<Result<(Upstream, &'static str), String>> {
         let url = self.current.as_deref()?.trim_end_matches('/');
-        let mut versions = ["/v1", "/v1beta"].into_iter();
+        let mut versions = ["/v1", "/v1beta", CHATGPT_SUFFIX].into_iter();
         let split = versions.find_map(|version| Some((url.strip_suffix(version)?, version)));
         let (root, suffix) = split.unwrap_or((url, ""));
         let upstream = Upstream::from_text(root).ok().filter(|_| !url.contains('$'));

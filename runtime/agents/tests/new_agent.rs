@@ -60,7 +60,11 @@ fn set_up_examine_and_undo(agent: Agent) -> anyhow::Result<()> {
     assert!(agent.is_installed(&context));
 
     let (mut agents, record) = (BTreeSet::from([agent]), Record::read()?);
-    let wants = Wants::of(&mut agents, &record, Extras { allow_rule: true, instructions: true })?;
+    let wants = Wants::of(
+        &mut agents,
+        &record,
+        Extras { allow_rule: true, instructions: true, despite_policy: false },
+    )?;
     Plan::new(&record, &agents, &wants)?.apply()?;
     let settings: Value = serde_json::from_slice(&fs::read(&file)?)?;
     for event in ["willRun", "didRun"] {

@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 use squeeze_settings::ModelApi;
 
 use crate::prompt::INSTRUCTIONS;
+use crate::sampling::reasons;
 
 /// Room for the numbers, and for a little reasoning before them.
 const MAX_ANSWER_TOKENS: u32 = 1024;
+/// The same for a model that reasons at length, where the protocol demands a limit.
+const MAX_REASONED_TOKENS: u32 = 8192;
 
 /// The address of the call. `base` may end in the protocol's version or not.
 pub(crate) fn address(api: ModelApi, base: &Url, model: &str) -> Url {
@@ -40,6 +43,7 @@ pub(crate) fn message(role: &str, content: &str) -> Value {
 
 /// The request. Without a `schema` it has only the fields that every server and model accepts.
 pub(crate) fn body(api: ModelApi, model: &str, question: &str, schema: Option<&Value>) -> Value {
+    let reasons = reasons(model);
     let mut body = match api {
         ModelApi::OpenAi => json!({
             "model": model,
@@ -47,7 +51,7 @@ pub(crate) fn body(api: ModelApi, model: &str, question: &str, schema: Option<&V
         }),
         ModelApi::Anthropic => json!({
             "model": model,
-            "max_tokens": MAX_ANSWER_TOKENS,
+            "max_tokens": if reasons { MAX_REASONED_TOKENS } else { MAX_ANSWER_TOKENS },
             "system": INSTRUCTIONS,
             "messages": [message("user", question)],
         }),
@@ -59,17 +63,22 @@ pub(crate) fn body(api: ModelApi, model: &str, question: &str, schema: Option<&V
     let Some(schema) = schema else { return body };
     match api {
         ModelApi::OpenAi => {
-            body["temperature"] = 0.into();
-            body["max_tokens"] = MAX_ANSWER_TOKENS.into();
+            if !reasons {
+                body["temperature"] = 0.into();
+                body["max_tokens"] = MAX_ANSWER_TOKENS.into();
+            }
             body["response_format"] = json!({
                 "type": "json_schema",
                 "json_schema": { "name": "lines", "strict": true, "schema": schema },
             });
         }
+        ModelApi::Anthropic if reasons => {}
         ModelApi::Anthropic => body["temperature"] = 0.into(),
         ModelApi::Gemini => {
-            body["generationConfig"] =
-                json!({ "temperature": 0, "responseMimeType": "application/json" });
+            body["generationConfig"] = json!({ "responseMimeType": "application/json" });
+            if !reasons {
+                body["generationConfig"]["temperature"] = 0.into();
+            }
         }
     }
     body

@@ -2,16 +2,15 @@
 
 use std::error::Error;
 use std::io::Read;
-use std::net::IpAddr;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use reqwest::blocking::{Client, ClientBuilder};
+use reqwest::blocking::Client;
 use reqwest::{Url, redirect};
 use serde_json::Value;
 use squeeze_settings::ModelApi;
 
-use crate::{Failure, api};
+use crate::{Failure, api, client_for};
 
 /// The most of a response that is read, in bytes.
 const MAX_RESPONSE: u64 = 1 << 20;
@@ -47,11 +46,11 @@ impl Endpoint {
 
     /// What the model says to `question`.
     pub fn ask(&self, call: &Call<'_>, question: &str, schema: &Value) -> Result<String, Failure> {
-        match self.post(call, &api::body(self.api, &self.model, question, Some(schema))) {
-            // Some servers know no schema, and some models take no temperature.
-            Err(Failure::Refused(400 | 422)) => {
-                self.post(call, &api::body(self.api, &self.model, question, None))
-            }
+        let [full, plain] =
+            [Some(schema), None].map(|schema| api::body(self.api, &self.model, question, schema));
+        match self.post(call, &full) {
+            // Some servers know no schema, and a model under a name of its own may take no temperature.
+            Err(Failure::Refused(400 | 422)) if plain != full => self.post(call, &plain),
             answer => answer,
         }
     }
@@ -85,18 +84,4 @@ pub(crate) struct Call<'a> {
 fn unreachable(error: &(dyn Error + 'static)) -> Failure {
     let cause = std::iter::successors(Some(error), |&it| it.source()).last().unwrap_or(error);
     Failure::Unreachable(cause.to_string())
-}
-
-/// The start of a client for `url`, which takes the system's proxy unless `url` is on this machine.
-pub fn client_for(url: &Url) -> ClientBuilder {
-    // Ring builds without CMake. An error only means that a provider is installed already.
-    #[allow(deprecated)]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let client = Client::builder().user_agent(concat!("squeeze/", env!("CARGO_PKG_VERSION")));
-    if url.host_str().is_some_and(is_loopback) { client.no_proxy() } else { client }
-}
-
-fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host == "localhost" || address.is_ok_and(|it| it.is_loopback())
 }

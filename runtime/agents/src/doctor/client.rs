@@ -5,7 +5,7 @@ use super::finding::{Finding, Status};
 use super::hooks::{Hook, Start};
 use crate::agent::Agent;
 use crate::endpoint::Reach;
-use crate::finders::reach;
+use crate::finders::{policy, reach};
 use crate::setup::{Route, routes, why_hooks_are_off};
 
 impl Exam {
@@ -34,7 +34,7 @@ impl Exam {
                 None => {
                     let file = client.settings_file(&self.context);
                     format!(
-                        "change that in {}'s {}",
+                        "change that in {}'s {}, unless your organisation has set it",
                         client.name(),
                         file.file_name().unwrap_or_default().display()
                     )
@@ -44,6 +44,9 @@ impl Exam {
             findings.push(Finding::new(Status::Broken, "hook", detail).fix(fix));
         }
         findings.extend(routes.iter().flat_map(|route| self.route(client, route)));
+        if routes.iter().any(|route| matches!(route, Route::Proxy { .. })) {
+            findings.extend(self.network(client, &setup(client)));
+        }
         let gaps = self.gaps(client, &findings);
         findings.extend(gaps);
         let is_tried = |check| findings.iter().any(|finding| finding.check == check);
@@ -110,6 +113,10 @@ impl Exam {
         Vec::from_iter(untouched.map(|what| {
             let detail = format!("{what} are neither shrunk nor masked");
             match reach(client, &self.context) {
+                Ok(reach) if let Some(sign) = policy::at_stake(client, &self.context, &reach) => {
+                    let why = policy::objection(sign);
+                    warning("gap", &format!("{detail}: there is no proxy, since {why}"))
+                }
                 Ok(Reach::Unserved(why)) => {
                     warning("gap", &format!("{detail}: there is no proxy, since {why}"))
                 }

@@ -96,6 +96,7 @@ impl Exam {
             "session_id": "squeeze-doctor",
             "tool_use_id": "squeeze-doctor",
             "cwd": self.context.folder.as_deref().and_then(Path::to_str),
+            "transcript_path": scratch_folder()?.join("chats").join("doctor.jsonl").to_str(),
             "tool_name": hook.shell_tool(),
             "tool_input": { "command": command },
             "tool_response": response,
@@ -158,6 +159,11 @@ impl Exam {
         let event = &after.event;
         let answer = self.ask(hook, event, COMMAND, after.sample.fill(output.as_str()))?;
         let response = after.answer.filling(&answer);
+        if let Some(file) = response.and_then(Value::as_str).filter(|_| after.detour.is_some()) {
+            let sent = read_text(file.as_ref())?;
+            fs::remove_file(file)?;
+            return self.judge("hook", event, hook.shell_tool(), &sent);
+        }
         let sent = response
             .and_then(|response| after.sample.filling(response)?.as_str())
             .unwrap_or(&output);

@@ -12,6 +12,9 @@
 //!   exit code.
 //! - `start`: the binary of the `SessionStart` hook exists. Shown only if it does not.
 //! - `proxy`: the proxy at the base URL runs, knows that upstream, and shrinks and masks a request.
+//! - `NO_PROXY`: behind a network's proxy, the agent's list has loopback and the shell's hosts.
+//! - `network`: the proxy and certificate variables can be used, and are those that setup saved.
+//! - `policy`: a warning that the base URL switches off an organisation's settings.
 //! - `MCP`: the server takes a handshake, and `expand` gives a line of the canary.
 //! - `routes`: a client with nothing configured: a warning, or broken if the user named it.
 //! - `gap`: a warning of what is neither shrunk nor masked.
@@ -23,6 +26,7 @@ mod exam;
 mod finding;
 mod hooks;
 mod mcp;
+mod network;
 mod program;
 mod proxy;
 

@@ -2,12 +2,14 @@
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use serde_json::{Value, json};
+use squeeze_proxy::relay::CHATGPT_SUFFIX;
 use squeeze_settings::{Upstream, Value as _};
 
 use super::canary::COMMAND;
 use super::exam::Exam;
 use super::finding::{Finding, Status};
 use crate::agent::Agent;
+use crate::endpoint::Endpoint;
 use crate::profile::{SampleRequest, Wire};
 use crate::setup::daemon::{Daemon, State};
 
@@ -18,6 +20,10 @@ impl Exam {
         let port = base.url().port().context("the URL has no port")?;
         let daemon = Daemon::new(port)?;
         let broken = |detail: String| Finding::new(Status::Broken, "proxy", detail);
+        if let Some(why) = daemon.why_out_of_reach().filter(|_| daemon.is_claimed()) {
+            let detail = format!("it runs, but was not tried: {why}");
+            return Ok(Finding::new(Status::Warning, "proxy", detail).fix("run doctor outside it"));
+        }
         let health = match daemon.state() {
             State::Running(health) => health,
             State::Stopped => {
@@ -30,6 +36,15 @@ impl Exam {
             }
         };
         ensure!(!health.dry_run, "the proxy on port {port} is a dry run, which changes nothing");
+
+        let proxied = Endpoint::new(key, "", "").with(Some(url.to_owned())).proxied();
+        if proxied.is_some_and(|proxied| proxied.lacks_chatgpt_suffix()) {
+            let detail = format!(
+                "{key} does not end in {CHATGPT_SUFFIX}, so some features of a ChatGPT login are off"
+            );
+            let fix = format!("run `squeeze setup {}`", client.name());
+            return Ok(Finding::new(Status::Warning, "proxy", detail).fix(fix));
+        }
 
         let sample = &client.proxy.as_ref().context("it has no base URL")?.request;
         let (ending, request) = request(sample, &self.canary.output());

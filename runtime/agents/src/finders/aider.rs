@@ -65,7 +65,7 @@ impl<'a> Sources<'a> {
     }
 
     /// The value that its requests will go by.
-    fn in_force(&self, name: &str) -> Option<String> {
+    pub fn in_force(&self, name: &str) -> Option<String> {
         let by_option = (name == OPENAI_BASE).then(|| self.option("openai-api-base").pop());
         let set = by_option.flatten().or_else(|| dotenv(&self.option("set-env").join("\n"), name));
         set.or_else(|| self.variable(name)).filter(|value| !value.is_empty())

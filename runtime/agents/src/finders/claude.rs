@@ -31,6 +31,8 @@ const MANAGED: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code/managed-settings.json"
 };
 
+const UNTRUSTED: &str = "its base URL is set by a project that it does not trust yet";
+
 /// One source of settings.
 pub struct Layer {
     pub settings: Value,
@@ -64,8 +66,7 @@ pub fn layers(agent: Agent, context: &Context) -> Result<Vec<Layer>> {
         Layer { settings: flag_settings(context)?, objection: None },
     ];
     if let Some(folder) = context.folder.as_deref().filter(|folder| *folder != context.home) {
-        let untrusted = "its base URL is set by a project that it does not trust yet";
-        let objection = (!is_trusted(agent, context)).then_some(untrusted);
+        let objection = (!is_trusted(agent, context)).then_some(UNTRUSTED);
         let root = context.git_root().filter(|root| *root != folder);
         let local =
             root.into_iter().chain([folder]).map(|place| ("local", place, "settings.local.json"));
@@ -80,6 +81,13 @@ pub fn layers(agent: Agent, context: &Context) -> Result<Vec<Layer>> {
         let settings = read_json(&agent.settings_file(context))?;
         layers.push(Layer { settings, objection: None });
     }
+    Ok(layers)
+}
+
+/// [`layers`] without those of a project that it does not trust yet.
+pub fn accepted_layers(agent: Agent, context: &Context) -> Result<Vec<Layer>> {
+    let mut layers = layers(agent, context)?;
+    layers.retain(|layer| layer.objection != Some(UNTRUSTED));
     Ok(layers)
 }
 

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
+use squeeze_proxy::relay::CHATGPT_SUFFIX;
 
 use crate::agent::Agent;
 use crate::context::{Context, read_json, read_text};
@@ -14,6 +15,11 @@ use crate::endpoint::{Endpoint, Reach};
 pub const OVERRIDE: [&str; 2] = ["-c", "--config"];
 /// The key in the MCP entry that, set to `approve`, lets the expand tool run unasked.
 pub const ALLOW_EXPAND: &str = "tools.expand.approval_mode";
+
+/// The file whose variables override its environment.
+pub fn env_file(agent: Agent, context: &Context) -> PathBuf {
+    agent.folder(context).join(".env")
+}
 
 /// What each `-c` gives, strongest first.
 pub fn overrides(context: &Context) -> Vec<Value> {
@@ -61,7 +67,7 @@ pub(super) fn reach(agent: Agent, context: &Context) -> Result<Reach> {
     }
     let endpoint =
         match current.as_ref().map_or_else(|| uses_chatgpt(agent, context), |_| Some(false)) {
-            Some(true) => Endpoint::new(&key, "chatgpt", ""),
+            Some(true) => Endpoint::new(&key, "chatgpt", CHATGPT_SUFFIX),
             Some(false) => Endpoint::new(&key, "openai", "/v1"),
             None => return Ok(Reach::Unserved("it is not logged in yet".into())),
         };

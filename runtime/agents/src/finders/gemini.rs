@@ -73,6 +73,19 @@ fn env_file(agent: Agent, context: &Context) -> Option<(PathBuf, bool)> {
     })
 }
 
+/// The `.env` file that it reads outside projects. A new one would hide `~/.env`.
+pub fn own_env_file(agent: Agent, context: &Context) -> PathBuf {
+    let own = agent.folder(context).join(".env");
+    let shared = own.ancestors().nth(2).map(|home| home.join(".env"));
+    shared.filter(|file| file.is_file() && !own.exists()).unwrap_or(own)
+}
+
+/// The text of the `.env` file that it loads, unless that is an untrusted project's.
+pub fn loaded_env_text(agent: Agent, context: &Context) -> Result<String> {
+    let file = env_file(agent, context).filter(|(_, is_own)| *is_own || is_trusted(agent, context));
+    read_text(&file.unwrap_or_default().0)
+}
+
 pub(super) fn reach(agent: Agent, context: &Context) -> Result<Reach> {
     let unserved = |why: &str| Ok(Reach::Unserved(why.to_owned()));
     let (file, is_own) = env_file(agent, context).unwrap_or_default();

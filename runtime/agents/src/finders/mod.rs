@@ -5,6 +5,8 @@ pub mod claude;
 mod claude_clouds;
 pub mod codex;
 pub mod gemini;
+pub mod network;
+pub mod policy;
 
 use anyhow::Result;
 

@@ -22,6 +22,7 @@ pub struct HookEvent {
     session_id: Option<String>,
     tool_use_id: Option<String>,
     pub cwd: Option<PathBuf>,
+    pub transcript_path: Option<PathBuf>,
     #[serde(default)]
     pub tool_name: String,
     #[serde(default)]

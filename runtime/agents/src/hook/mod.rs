@@ -1,6 +1,7 @@
 //! The hooks that agents call around each tool: `docs/agents.md` says what each agent allows.
 
 mod call;
+mod detour;
 mod event;
 mod failure;
 mod guard;
@@ -58,6 +59,9 @@ pub fn answer(agent: Agent, input: impl Read) -> Result<Option<Value>> {
     Ok(match after {
         None => call.guard().map(|reason| hooks.before.answer.fill(reason)),
         Some(after) if after.skips_edits && call.tool.action == Some(Action::Edit) => None,
+        Some(after) if let Some(detour) = &after.detour => {
+            call.detour(after, detour, &response)?.map(|file| after.answer.fill(file))
+        }
         Some(after) => call.shrink(after, response).map(|response| after.answer.fill(response)),
     })
 }

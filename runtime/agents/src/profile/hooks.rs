@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::detour::Detour;
 use super::pattern::Pattern;
 use super::place::Place;
 use super::template::Template;
@@ -187,6 +188,8 @@ pub struct AfterCall {
     pub caps_other_tools: bool,
     /// Where it has the whole of an output that it cut before the hook.
     pub saved: Option<SavedOutput>,
+    /// Given if the answer names a file with the result, and cannot hold the result itself.
+    pub detour: Option<Detour>,
 }
 
 /// How a response tells the exit code.

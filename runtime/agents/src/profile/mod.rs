@@ -1,9 +1,11 @@
 //! The keys of a file in `profiles/`. Profiles are part of the binary: no project can set one.
 
 mod billing;
+mod detour;
 mod hooks;
 mod pattern;
 mod place;
+mod policy;
 mod template;
 
 use std::collections::BTreeMap;
@@ -12,12 +14,14 @@ use serde::Deserialize;
 use squeeze_state::ShellCap;
 
 pub use billing::{Billing, Listing, Loadable};
+pub use detour::Detour;
 pub use hooks::{
     AfterCall, Background, BeforeCall, Exit, Failures, Hooks, OutputFiles, SavedOutput, Switch,
     Trust, WindowsShell, WitnessedBy,
 };
 pub use pattern::Pattern;
 pub use place::Place;
+pub use policy::{Policy, PolicySign};
 pub use template::Template;
 
 use crate::setup::edit::Addition;
@@ -72,6 +76,8 @@ pub struct ShellTool {
     /// Whether each command runs in a login shell, whose profile may reset the `PATH`.
     #[serde(default)]
     pub is_login: bool,
+    /// The variable that it sets for commands in a sandbox with no network.
+    pub offline_variable: Option<String>,
 }
 
 /// How an agent takes an MCP server.
@@ -121,6 +127,8 @@ pub struct Proxying {
     pub request: SampleRequest,
     /// What `setup` tells the user when it sets a base URL.
     pub note: String,
+    /// What a base URL would switch off.
+    pub policy: Option<Policy>,
 }
 
 /// A way to find a login and base URLs.

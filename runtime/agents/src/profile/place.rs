@@ -41,6 +41,7 @@ impl Place {
             let (first, rest) = path.split_once('/').unwrap_or((path, ""));
             let start = match first.strip_prefix('$') {
                 Some(variable) => folder_in(variable)?,
+                None if Path::new(path).has_root() => return Some(path.into()),
                 None if first == "~" => home.to_owned(),
                 None => folder.join(first),
             };

@@ -21,6 +21,7 @@ use squeeze_model::client_for;
 use squeeze_proxy::relay::token_file;
 
 use super::service::Service;
+use crate::agent::Agent;
 use crate::folders::state_folder;
 
 /// How long a proxy may take to answer, to start, or to finish its responses and end.
@@ -121,6 +122,21 @@ impl Daemon {
         is_ours.then(|| self.health()).flatten().map_or(State::Taken, State::Running)
     }
 
+    /// Why the port says nothing of the proxy, if this process is in a sandbox with no network.
+    /// [`Self::is_claimed`] still tells whether one runs.
+    pub fn why_out_of_reach(&self) -> Option<String> {
+        let is_offline = |agent: &Agent| {
+            let variable = agent.shell.as_ref().and_then(|shell| shell.offline_variable.as_ref());
+            variable.is_some_and(|name| env::var_os(name).is_some())
+        };
+        let agent =
+            Agent::all().find(is_offline).filter(|_| matches!(self.state(), State::Stopped))?;
+        Some(format!(
+            "{}'s sandbox has no network, so the proxy cannot be reached from it",
+            agent.name()
+        ))
+    }
+
     fn is_running(&self) -> bool {
         self.is_claimed() && matches!(self.state(), State::Running(_))
     }
@@ -140,7 +156,7 @@ impl Daemon {
     /// It goes to this port alone: through no HTTP proxy, and after no redirect.
     fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
         let url = Url::parse(&format!("http://127.0.0.1:{}{path}", self.port))?;
-        let client = client_for(&url).redirect(Policy::none()).tls_certs_only([]).timeout(PATIENCE);
+        let client = client_for(&url).redirect(Policy::none()).timeout(PATIENCE);
         Ok(client.build()?.request(method, url))
     }
 
@@ -159,6 +175,10 @@ impl Daemon {
             State::Running(_) => return Ok(()),
             State::Taken => bail!(self.taken()),
             State::Stopped => {}
+        }
+        if let Some(why) = self.why_out_of_reach() {
+            ensure!(self.is_claimed(), "{why}; start it outside");
+            return Ok(());
         }
         let is_asked = by_service
             && Service::installed(self.port).is_some_and(|service| service.start().is_ok());
@@ -197,6 +217,9 @@ impl Daemon {
 
     /// Returns once the proxy has ended, and says whether there was one.
     pub fn stop(&self) -> Result<bool> {
+        if let Some(why) = self.why_out_of_reach().filter(|_| self.is_claimed()) {
+            bail!("{why}; stop it outside");
+        }
         let State::Running(Health { pid, .. }) = self.state() else { return Ok(false) };
         // In a container that shares this home and network, the id is some other process's.
         #[cfg(target_os = "linux")]

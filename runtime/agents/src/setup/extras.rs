@@ -16,6 +16,8 @@ pub struct Extras {
     pub allow_rule: bool,
     /// The lines that teach the model `squeeze run`.
     pub instructions: bool,
+    /// The proxy, even where its base URL switches off an organisation's policy.
+    pub despite_policy: bool,
 }
 
 /// The rule that lets `squeeze expand` run unasked, if it would be asked for.

@@ -13,6 +13,7 @@ use super::daemon::{Daemon, State};
 use super::edit::Addition;
 use super::file::{self, Encoding};
 use super::record::{Record, Touched};
+use super::saved_network;
 use super::service::Service;
 use super::survey::Wants;
 use crate::agent::Agent;
@@ -69,6 +70,8 @@ impl Plan {
         after.files.retain(|touched| !touched.entries.is_empty());
         after.proxied.retain(|client| !clients.contains(client));
         after.proxied.extend(&wants.proxied);
+        after.despite_policy.retain(|client| !clients.contains(client));
+        after.despite_policy.extend(&wants.despite_policy);
         after.port = wants.port.or(before.port).filter(|_| !after.proxied.is_empty());
 
         let mut paths: Vec<_> =
@@ -153,15 +156,25 @@ impl Plan {
         }
         save(&self.after)?;
 
-        // A proxy reads its upstreams once.
-        let settings = home::settings_file();
-        let has_new_upstreams =
-            self.changes.iter().any(|change| Some(&change.path) == settings.as_ref());
+        // A proxy reads its upstreams and its network once.
+        let (settings, networks) = (home::settings_file(), saved_network::folder()?);
+        let is_outdated = self.changes.iter().any(|change| {
+            Some(&change.path) == settings.as_ref() || change.path.starts_with(&networks)
+        });
         if let Some(old) = old.filter(|_| self.before.port != self.after.port) {
             warn(old.stop().map(drop));
         }
         if let Some(new) = new {
-            if has_new_upstreams || service.is_some() {
+            if let Some(why) = new.why_out_of_reach() {
+                service.iter().for_each(|service| warn(service.register()));
+                if is_outdated || !new.is_claimed() {
+                    say(format_args!(
+                        "Note: {why}. Outside it, run `squeeze proxy stop` and `squeeze proxy start`."
+                    ));
+                }
+                return Ok(());
+            }
+            if is_outdated || service.is_some() {
                 new.stop()?;
             }
             if let Some(service) = service.as_ref().filter(|service| service.file.exists()) {

@@ -1,9 +1,7 @@
 //! Pointing an agent at the proxy, and keeping the proxy there.
 
-use std::path::PathBuf;
-
 use anyhow::{Context as _, Result};
-use squeeze_proxy::relay::base_url;
+use squeeze_proxy::relay::{CHATGPT_SUFFIX, base_url};
 use squeeze_settings::home;
 
 use super::daemon::Daemon;
@@ -11,10 +9,8 @@ use super::edit::Addition;
 use super::service::Service;
 use super::shell::Shell;
 use super::survey::Survey;
-use crate::agent::Agent;
-use crate::context::Context;
 use crate::endpoint::{Endpoint, Reach};
-use crate::finders::{aider, claude, gemini, reach};
+use crate::finders::{aider, claude, gemini, policy, reach};
 use crate::profile::{Finder, Proxying};
 
 /// A way through the proxy.
@@ -22,13 +18,6 @@ struct Link {
     url: String,
     /// The name and URL of the upstream that stands for the user's own base URL.
     upstream: Option<(String, String)>,
-}
-
-/// The `.env` file that Gemini CLI reads outside projects. A new one would hide `~/.env`.
-fn gemini_env_file(agent: Agent, context: &Context) -> PathBuf {
-    let own = agent.folder(context).join(".env");
-    let shared = own.ancestors().nth(2).map(|home| home.join(".env"));
-    shared.filter(|file| file.is_file() && !own.exists()).unwrap_or(own)
 }
 
 impl Survey<'_> {
@@ -45,7 +34,7 @@ impl Survey<'_> {
         let agent = self.client;
         let Some(proxying) = &agent.profile().proxy else { return Ok(false) };
         let name = agent.name();
-        let endpoints = match reach(agent, self.context)? {
+        let endpoints = match self.respecting_policy(reach(agent, self.context)?) {
             Reach::Through(endpoints) => endpoints,
             Reach::Unserved(why) => {
                 self.note(format!("{name} does not go through the proxy, since {why}. Run setup again if that changes."));
@@ -61,8 +50,20 @@ impl Survey<'_> {
         let is_proxied = self.wants.proxied.contains(&self.client);
         if is_proxied {
             self.keep_alive()?;
+            self.network()?;
         }
         Ok(is_proxied)
+    }
+
+    /// `reach`, unless the proxy would switch off a policy and the user has not accepted that.
+    fn respecting_policy(&mut self, reach: Reach) -> Reach {
+        let Some(sign) = policy::at_stake(self.client, self.context, &reach) else { return reach };
+        if !self.wants.despite_policy.contains(&self.client) {
+            return Reach::Unserved(policy::objection(sign));
+        }
+        let name = self.client.name();
+        self.note(format!("As you asked, {name} goes through the proxy, and so does not fetch its organisation's managed settings."));
+        reach
     }
 
     fn link(&self, endpoint: &Endpoint, is_one_of_many: bool) -> Result<Link, String> {
@@ -77,6 +78,7 @@ impl Survey<'_> {
             let upstream =
                 self.settings.upstreams.value.0.get(&name).filter(|_| proxied.upstream == name);
             let url = match proxied.port == self.port() {
+                _ if proxied.lacks_chatgpt_suffix() => through(&proxied.upstream, CHATGPT_SUFFIX),
                 true => endpoint.current.clone().unwrap_or_default(),
                 false => through(&proxied.upstream, &proxied.suffix),
             };
@@ -155,7 +157,10 @@ impl Survey<'_> {
 
     fn point_gemini(&mut self, url: &str) -> Result<()> {
         let (agent, context, key) = (self.client, self.context, gemini::BASE_URL);
-        self.want(&gemini_env_file(agent, context), Addition::block(key, &format!("{key}={url}")));
+        self.want(
+            &gemini::own_env_file(agent, context),
+            Addition::block(key, &format!("{key}={url}")),
+        );
         // The environment overrides that file.
         let is_exported = context.variable(key).is_some_and(|value| value != url);
         if let Some(shell) = Shell::detect() {

@@ -21,6 +21,9 @@ pub struct Record {
     /// The port that the base URLs name, if any client goes through the proxy.
     pub(super) port: Option<u16>,
     pub(super) proxied: BTreeSet<Agent>,
+    /// The clients for which the user took the proxy at the cost of a policy.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) despite_policy: BTreeSet<Agent>,
     pub(super) files: Vec<Touched>,
     /// Folders, and files of the proxy, that were not there before.
     pub(super) made: BTreeSet<PathBuf>,

@@ -11,7 +11,7 @@ use super::file;
 use crate::agent::{Agent, MCP_SERVER};
 use crate::context::Context;
 use crate::endpoint::Reach;
-use crate::finders::reach;
+use crate::finders::{policy, reach};
 use crate::hook::Registration;
 use crate::profile::{Switch, Trust};
 
@@ -99,8 +99,9 @@ fn hooks(client: Agent, context: &Context) -> Result<Vec<Route>> {
 pub fn why_hooks_are_off(client: Agent, context: &Context) -> Result<Option<&'static str>> {
     let settings = file::settings(&client.settings_file(context))?;
     let Some(hooks) = &client.profile().hooks else { return Ok(None) };
+    let managed = policy::managed_settings(client, context);
     let is_off = |switch: &&Switch| {
-        settings.pointer(&switch.at).is_some_and(|set| {
+        managed.iter().chain([&settings]).filter_map(|layer| layer.pointer(&switch.at)).any(|set| {
             *set == switch.off
                 || items(set).any(|member| items(&switch.off).any(|off| off == member))
         })

@@ -13,22 +13,9 @@ use crate::folders::config_folder;
 
 const UNIT: &str = "squeeze-proxy.service";
 const LABEL: &str = "squeeze.proxy";
-/// A service does not see the shell's variables. These say where squeeze's files are, and how to
-/// reach a provider.
-const VARIABLES: [&str; 12] = [
-    "SQUEEZE_HOME",
-    "SQUEEZE_UPSTREAMS",
-    "XDG_CONFIG_HOME",
-    "XDG_STATE_HOME",
-    "HTTPS_PROXY",
-    "https_proxy",
-    "HTTP_PROXY",
-    "http_proxy",
-    "NO_PROXY",
-    "no_proxy",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-];
+/// A service does not see the shell's variables. These say where squeeze's files and upstreams are.
+const VARIABLES: [&str; 4] =
+    ["SQUEEZE_HOME", "SQUEEZE_UPSTREAMS", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
 
 #[derive(Clone, Copy)]
 enum Manager {
@@ -224,4 +211,12 @@ fn unit_word(text: &str) -> String {
 
 fn xml(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_value_stays_one_word_of_a_unit() {
+        assert_eq!(super::unit_word("A=a\"b 100%"), r#""A=a\"b 100%%""#);
+    }
 }

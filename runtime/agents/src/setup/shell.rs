@@ -96,6 +96,26 @@ impl Shell {
         Addition::block("PATH", &line)
     }
 
+    /// Adds `member` to the comma-separated list in `name`, which starts as `fallback` if it is empty.
+    pub fn listing(&self, name: &str, fallback: &str, member: &str) -> Addition {
+        let lines = match self.dialect {
+            Dialect::Posix => format!(
+                "export {name}=\"${{{name}:-${{{fallback}-}}}}\"\n\
+                 case \",${name},\" in *,{member},* | ',*,') ;; *) {name}=\"${{{name}:+${name},}}{member}\" ;; esac"
+            ),
+            Dialect::Fish => format!(
+                "test -n \"${name}\"; or set -gx {name} \"${fallback}\"\n\
+                 string match -qr '^\\*$|(^|,){member}(,|$)' -- \"${name}\"; \
+                 or set -gx {name} (string trim -l -c , -- \"${name},{member}\")"
+            ),
+            Dialect::PowerShell => format!(
+                "if (\"$env:{name}\" -notmatch '^\\*$|(^|,){member}(,|$)') \
+                 {{ $env:{name} = \"$env:{name},{member}\".TrimStart(',') }}"
+            ),
+        };
+        Addition::block(name, &lines)
+    }
+
     pub fn exporting(&self, name: &str, value: &str) -> Addition {
         let it = self.quote(value);
         let line = match self.dialect {

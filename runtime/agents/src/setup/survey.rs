@@ -17,6 +17,8 @@ pub struct Wants {
     /// The clients that go through the proxy, and its port.
     pub(super) proxied: BTreeSet<Agent>,
     pub(super) port: Option<u16>,
+    /// The clients for which the user takes the proxy at the cost of a policy.
+    pub(super) despite_policy: BTreeSet<Agent>,
     /// The clients that could have an allow rule, and have none.
     pub unallowed: Vec<Agent>,
     /// What the user should know, in sentences.

@@ -37,6 +37,9 @@ impl Wants {
 
         let mut wants = Self::default();
         for &client in &*clients {
+            if extras.despite_policy || record.despite_policy.contains(&client) {
+                wants.despite_policy.insert(client);
+            }
             let mut survey =
                 Survey { client, context, record, settings, squeeze, wants: &mut wants };
             let failure =

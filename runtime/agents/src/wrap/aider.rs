@@ -7,7 +7,9 @@ use crate::context::Context;
 use crate::finders::aider::{OPENAI_BASE, Sources};
 
 pub fn equip(launch: &mut Launch, context: &Context, urls: &[(String, String)]) -> Result<()> {
-    let (openai, others): (Vec<_>, Vec<_>) = urls.iter().partition(|pair| pair.0 == OPENAI_BASE);
+    let variables = [urls, &launch.exemptions].concat();
+    let (openai, others): (Vec<_>, Vec<_>) =
+        variables.iter().partition(|pair| pair.0 == OPENAI_BASE);
     let mut words: Vec<_> =
         openai.iter().map(|pair| format!("--openai-api-base={}", pair.1)).collect();
     let pairs = others.iter().map(|(name, url)| format!("{name}={url}"));

@@ -29,6 +29,9 @@ pub fn equip(
         *member(&mut settings, &["env", name])? = url.as_str().into();
         launch.set(name, url);
     }
+    for (name, list) in &launch.exemptions {
+        *member(&mut settings, &["env", name])? = list.as_str().into();
+    }
     for entry in agent.registrations(&launch.squeeze) {
         let lists =
             layers.iter().filter_map(|layer| layer.settings["hooks"][entry.event].as_array());

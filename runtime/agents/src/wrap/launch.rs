@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::guest::GuestFile;
 use crate::context::Context;
+use crate::finders::network::{NO_PROXY, Variables, with_loopback};
 
 /// Dropping it stops the proxy and removes the files.
 pub struct Launch {
@@ -20,6 +21,8 @@ pub struct Launch {
     pub(super) arguments: Vec<OsString>,
     /// What the user should know before the agent takes the screen.
     pub notices: Vec<String>,
+    /// The lists of hosts that were set, for an agent whose files would override the environment.
+    pub(super) exemptions: Vec<(String, String)>,
     variables: Vec<(String, OsString)>,
     folder: Option<TempDir>,
     pub(super) guest: Option<GuestFile>,
@@ -32,6 +35,7 @@ impl Launch {
             squeeze: env::current_exe().context("cannot tell where squeeze is")?,
             arguments: context.arguments.clone(),
             notices: Vec::new(),
+            exemptions: Vec::new(),
             variables: Vec::new(),
             folder: None,
             guest: None,
@@ -113,23 +117,17 @@ impl Launch {
         Ok(self.squeeze.with_file_name(""))
     }
 
-    /// Holds the proxy, and keeps requests to it away from any HTTP proxy of the user's network.
-    pub(super) fn keep(&mut self, relay: Option<Relay>, context: &Context) {
+    /// Holds the proxy.
+    pub(super) fn keep(&mut self, relay: Option<Relay>) {
         self.relay = relay;
-        let either_case = |name: &str| [name.to_owned(), name.to_uppercase()];
-        let first_set =
-            |name| either_case(name).iter().find_map(|variable| context.variable(variable));
-        let has_proxy = ["http_proxy", "https_proxy", "all_proxy"].map(first_set);
-        if self.relay.is_none() || has_proxy.iter().all(Option::is_none) {
-            return;
-        }
-        for name in either_case("no_proxy") {
-            match context.variable(&name).or_else(|| first_set("no_proxy")) {
-                Some(hosts)
-                    if hosts.split(',').any(|host| ["*", "127.0.0.1"].contains(&host.trim())) => {}
-                Some(hosts) => self.set(&name, hosts + ",127.0.0.1"),
-                None => self.set(&name, "127.0.0.1"),
-            }
+    }
+
+    /// Keeps requests for squeeze's proxy away from any proxy of the user's network.
+    pub(super) fn exempt_loopback(&mut self, variables: &Variables<'_>) {
+        for name in NO_PROXY.into_iter().filter(|_| variables.diverts_loopback()) {
+            let list = with_loopback(&[&variables.exempt_hosts(name)]);
+            self.set(name, &list);
+            self.exemptions.push((name.to_owned(), list));
         }
     }
 }

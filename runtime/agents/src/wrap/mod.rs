@@ -36,12 +36,20 @@ pub use launch::Launch;
 use crate::agent::Agent;
 use crate::context::Context;
 use crate::endpoint::Reach;
-use crate::finders;
+use crate::finders::network::{Variables, why_always_diverted};
+use crate::finders::{self, policy};
 use crate::profile::Carrier;
 use routing::Routed;
 
 /// Makes everything ready for `program`. The proxy and the files last as long as the result.
-pub fn prepare(program: &Path, context: &Context, settings: &Settings) -> Result<Launch> {
+///
+/// A proxy that would switch off an organisation's policy is used only `despite_policy`.
+pub fn prepare(
+    program: &Path,
+    context: &Context,
+    settings: &Settings,
+    despite_policy: bool,
+) -> Result<Launch> {
     let agent = Agent::of_program(program);
     let name = agent.map_or_else(|| program.display().to_string(), |agent| agent.name().to_owned());
     let mut launch = Launch::new(context)?;
@@ -53,6 +61,25 @@ pub fn prepare(program: &Path, context: &Context, settings: &Settings) -> Result
     }
     let reach = wrapped
         .map_or_else(|| other::reach(context), |(agent, _)| finders::reach(agent, context))?;
+    let reach = match agent.and_then(|agent| policy::at_stake(agent, context, &reach)) {
+        Some(sign) if !despite_policy && !reach.is_proxied() => {
+            Reach::Unserved(policy::objection(sign))
+        }
+        Some(_) => {
+            launch.notify(format!(
+                "through the proxy, {name} does not fetch its organisation's managed settings"
+            ));
+            reach
+        }
+        None => reach,
+    };
+    let diverted = agent.map(|agent| why_always_diverted(agent, context)).transpose()?.flatten();
+    let reach = diverted.map_or(reach, Reach::Unserved);
+    let variables = Variables::of(agent, context)?;
+    variables.network().adopt();
+    if matches!(&reach, Reach::Through(endpoints) if !endpoints.is_empty()) {
+        launch.exempt_loopback(&variables);
+    }
     let routed = match reach {
         Reach::Through(endpoints) => routing::start(endpoints, context, settings)?,
         Reach::Unserved(why) => Routed::refused(why),
@@ -73,7 +100,7 @@ pub fn prepare(program: &Path, context: &Context, settings: &Settings) -> Result
         launch.put_squeeze_on_login_path()?;
     }
     launch.put_squeeze_on_path()?;
-    launch.keep(routed.relay, context);
+    launch.keep(routed.relay);
     Ok(launch)
 }
 

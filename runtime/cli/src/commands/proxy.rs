@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Error, Result, ensure};
 use squeeze_agents::setup::daemon::{Daemon, State};
+use squeeze_agents::setup::saved_network;
 use squeeze_agents::terminal::{printable, say};
 use squeeze_proxy::relay::{Gate, Options, Relay, Routes, Tls, Tokens, base_url};
 use squeeze_settings::{Config, Port, Project, Settings, StateUrl, Upstream, Value};
@@ -40,7 +41,7 @@ pub struct Proxy {
     state: Option<String>,
     #[command(flatten)]
     gateway: GatewayOptions,
-    /// Leave the terminal's session, and bound the log
+    /// Leave the terminal's session, bound the log, and take the network that setup saved
     #[arg(long, hide = true)]
     background: bool,
 }
@@ -153,6 +154,9 @@ impl Proxy {
         // It fails only for a process that a service manager has given a group of its own.
         #[cfg(unix)]
         let _ = self.background.then(rustix::process::setsid);
+        if self.background {
+            saved_network::adopt();
+        }
         let logging = Daemon::new(settings.port.value.0).ok().filter(|_| self.background);
         let log = move |line: &str| {
             logging.iter().for_each(Daemon::trim_log);
@@ -222,6 +226,10 @@ impl Proxy {
 
 fn print_status(daemon: &Daemon, out: &mut dyn Write) -> Result<Verdict> {
     let url = base_url(daemon.port, None, None);
+    if let Some(why) = daemon.why_out_of_reach().filter(|_| daemon.is_claimed()) {
+        writeln!(out, "running at {url}, but {why}")?;
+        return Ok(Verdict::Passed);
+    }
     match daemon.state() {
         State::Running(health) => {
             let mode = if health.dry_run { ", dry run" } else { "" };

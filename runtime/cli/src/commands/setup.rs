@@ -38,6 +38,9 @@ pub struct Setup {
     /// Work through a team's gateway; its token is read from SQUEEZE_GATEWAY_TOKEN or standard input
     #[arg(long, value_name = "URL", value_parser = Upstream::from_text, conflicts_with = "undo")]
     gateway: Option<Upstream>,
+    /// Use the proxy even where its base URL switches off an organisation's managed settings
+    #[arg(long, conflicts_with = "undo")]
+    despite_policy: bool,
     /// Answer yes: make the changes, and let the read-only `squeeze expand` run unasked
     #[arg(long, short)]
     yes: bool,
@@ -89,7 +92,11 @@ impl Setup {
         let all = names(&Agent::all().collect::<Vec<_>>());
         ensure!(!clients.is_empty(), "found no agent; install one, or name one of {all}");
 
-        let mut extras = Extras { allow_rule: self.yes, instructions: self.instructions };
+        let mut extras = Extras {
+            allow_rule: self.yes,
+            instructions: self.instructions,
+            despite_policy: self.despite_policy,
+        };
         let mut wants = Wants::of(&mut clients, record, extras)?;
         let mut plan = Plan::new(record, &clients, &wants)?;
         if self.asks() && !wants.unallowed.is_empty() {

@@ -17,6 +17,9 @@ use crate::child::{exit_as, exit_unstarted, run_in_foreground};
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Wrap {
+    /// Use the proxy even where its base URL switches off an organisation's managed settings
+    #[arg(long)]
+    despite_policy: bool,
     /// An agent, such as claude, codex or copilot, or another program, and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "AGENT")]
     words: Vec<OsString>,
@@ -46,7 +49,12 @@ impl Wrap {
             arguments: self.words,
             ..Context::of_user()?
         };
-        let launch = wrap::prepare(name.as_ref(), &context, &Config::read(None)?.settings)?;
+        let launch = wrap::prepare(
+            name.as_ref(),
+            &context,
+            &Config::read(None)?.settings,
+            self.despite_policy,
+        )?;
         tell_of_ignored(&project);
         for notice in &launch.notices {
             say(format_args!("squeeze: {}", printable(notice)));

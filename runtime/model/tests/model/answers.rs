@@ -54,6 +54,28 @@ fn a_server_that_knows_no_schema_is_asked_without_one() {
 }
 
 #[test]
+fn a_model_is_sent_only_the_parameters_that_it_takes() {
+    for (api, name, takes_temperature) in [
+        (ModelApi::OpenAi, "gpt-5.4-mini", false),
+        (ModelApi::OpenAi, "openai/o4-mini", false),
+        (ModelApi::OpenAi, "gpt-oss:20b", true),
+        (ModelApi::OpenAi, "qwen2.5-coder", true),
+        (ModelApi::Anthropic, "claude-opus-4-7", false),
+        (ModelApi::Anthropic, "claude-haiku-4-5", true),
+        (ModelApi::Gemini, "gemini-3-flash", false),
+    ] {
+        let mock = Mock::saying("[170]");
+        let mut settings = mock.settings(api);
+        settings.model.value = Named(Some(name.into()));
+        assert_picks_170(&uncached(&settings));
+        let body = &mock.requests()[0].body;
+        assert_eq!(body.to_string().contains("\"temperature\""), takes_temperature, "{name}");
+        let has_limit = takes_temperature || api == ModelApi::Anthropic;
+        assert_eq!(body.get("max_tokens").is_some(), has_limit, "{name}");
+    }
+}
+
+#[test]
 fn long_output_goes_in_a_bounded_number_of_windows() {
     let mock = Mock::new(|it| {
         Reply::Says(if it.body.to_string().contains(LINE_170) { "[170]" } else { "[]" })

@@ -8,6 +8,7 @@ use hyper::header::{CONNECTION, EXPECT, HOST, HeaderName};
 use hyper::http::request::Parts;
 use hyper::{HeaderMap, Response, StatusCode};
 use reqwest::{Body, Client, redirect};
+use squeeze_model::client_builder;
 use squeeze_settings::Upstream;
 
 use super::reply::Refusal;
@@ -58,24 +59,18 @@ impl Forwarder {
     }
 
     fn client(&self, upstream: &Upstream) -> reqwest::Result<&Client> {
-        // Redirects go back to the client: following one could take a key to another host.
-        let builder = || {
-            let builder = Client::builder().redirect(redirect::Policy::none());
-            builder.connect_timeout(CONNECT_TIMEOUT).no_gzip().no_zstd().no_brotli().no_deflate()
-        };
-        let (pool, adapt): (_, fn(_) -> _) = match (upstream.is_loopback(), upstream.url().scheme())
-        {
-            (false, _) => (&self.remote, |it: reqwest::ClientBuilder| it),
-            (true, "https") => (&self.loopback_tls, |it| it.no_proxy()),
-            (true, _) => (&self.loopback_plain, |it| it.no_proxy().tls_certs_only([])),
+        let pool = match (upstream.is_loopback(), upstream.url().scheme()) {
+            (false, _) => &self.remote,
+            (true, "https") => &self.loopback_tls,
+            (true, _) => &self.loopback_plain,
         };
         if let Some(client) = pool.get() {
             return Ok(client);
         }
-        // Ring builds without CMake. An error only means that a provider is installed already.
-        #[allow(deprecated)]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let client = adapt(builder()).build()?;
+        // Redirects go back to the client: following one could take a key to another host.
+        let builder = client_builder(upstream.url()).redirect(redirect::Policy::none());
+        let builder = builder.no_gzip().no_zstd().no_brotli().no_deflate();
+        let client = builder.connect_timeout(CONNECT_TIMEOUT).build()?;
         Ok(pool.get_or_init(|| client))
     }
 }
@@ -96,6 +91,10 @@ fn no_answer(upstream: &Upstream, error: reqwest::Error) -> Refusal {
     while let Some(deeper) = cause.source() {
         cause = deeper;
     }
-    let hint = if error.is_connect() && upstream.is_loopback() { "; is it running?" } else { "" };
+    let hint = match (error.is_connect(), upstream.is_loopback()) {
+        (false, _) => "",
+        (true, true) => "; is it running?",
+        (true, false) => "; `squeeze doctor` checks your proxy and certificate variables",
+    };
     Refusal::new(StatusCode::BAD_GATEWAY, format!("no answer from {upstream}: {cause}{hint}"))
 }

@@ -75,7 +75,7 @@ pub use body::MAX_BODY;
 pub use clouds::{BEDROCK, VERTEX, is_aws_region};
 pub use gate::Gate;
 pub use options::{Log, Options};
-pub use route::{Routes, base_url};
+pub use route::{CHATGPT_SUFFIX, Routes, base_url};
 pub use tls::Tls;
 pub use token::{page_key, token_file};
 pub use tokens::Tokens;

@@ -20,6 +20,10 @@ pub(super) const LOCAL: &str = "local";
 const OTHERS: [(&str, &str); 2] =
     [(LOCAL, "http://127.0.0.1:11434"), ("chatgpt", "https://chatgpt.com/backend-api/codex")];
 
+/// Codex uses all of a ChatGPT login's routes only if its base URL ends in this. The upstream
+/// `chatgpt` stands for that path too, so it is dropped after that name.
+pub const CHATGPT_SUFFIX: &str = "/backend-api/codex";
+
 /// The base URL to give an agent: `http://127.0.0.1:PORT[/p/PROJECT][/u/NAME]`.
 ///
 /// `project` is an absolute path. It is spelled out, in base64url, so that the URL stays valid
@@ -105,6 +109,8 @@ impl Routes {
         let (name, path) = take_prefix(path, "/u/");
         let (region, path) =
             if name == Some(BEDROCK) { clouds::take_aws_region(path) } else { (None, path) };
+        let path =
+            path.strip_prefix(CHATGPT_SUFFIX).filter(|_| name == Some("chatgpt")).unwrap_or(path);
         let fixed = match (name, &self.only) {
             (Some(name), _) => self.named(name).map_err(Refusal::bad_request)?,
             (None, Some(only)) => Some(only),
@@ -269,6 +275,7 @@ mod tests {
             to("/u/chatgpt/responses").unwrap(),
             "https://chatgpt.com/backend-api/codex/responses"
         );
+        assert_eq!(to("/u/chatgpt/backend-api/codex/responses"), to("/u/chatgpt/responses"));
         assert_eq!(
             to("/u/openai//other.example/").unwrap(),
             "https://api.openai.com//other.example/"

@@ -2,6 +2,7 @@
 
 pub mod agent;
 #[cfg(unix)]
+mod detours;
 mod failures;
 mod guard;
 mod other_shapes;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use squeeze_state::{DiskJournal, Journal, Tenant};
 
-use super::agent::{ALL, CLAUDE, CODEX, GEMINI, OPENCODE, marked_id};
+use super::agent::{ALL, CLAUDE, CODEX, OPENCODE, marked_id};
 use crate::proxy::harness::{Proxy, conversation, last_result};
 use crate::proxy::wire::Mock;
 use crate::sandbox::{MASKED_TOKEN, Sandbox, assert_has, capture, passes, token};
@@ -181,9 +181,7 @@ fn nothing_is_answered_or_counted_where_the_agent_takes_no_replacement() {
     let mut failed = CLAUDE.event("PostToolUseFailure", "Bash");
     failed["error"] = format!("Exit code 101\n{output}").into();
     assert_eq!(CLAUDE.ask(&sandbox, &failed), json!({}));
-    for agent in [CODEX, GEMINI] {
-        assert_eq!(agent.ask(&sandbox, &agent.ran("cargo test", &output)), json!({}));
-    }
+    assert_eq!(CODEX.ask(&sandbox, &CODEX.ran("cargo test", &output)), json!({}));
     assert_eq!(recorded(&sandbox), []);
 }
 

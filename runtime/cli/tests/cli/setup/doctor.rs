@@ -41,7 +41,7 @@ fn every_route_of_a_fresh_setup_works_and_no_canary_counts() {
         &found,
         &["claude hook ok", "claude failure ok", "opencode guard ok", "opencode hook ok"],
     );
-    assert_has(&found, &["aider proxy ok", "opencode gap warning"]);
+    assert_has(&found, &["gemini hook ok", "aider proxy ok", "opencode gap warning"]);
     assert!(!found.contains("claude gap"), "{found}");
 
     let mut kept = home.snapshot().into_keys().filter(|it| it.is_file());

@@ -15,8 +15,10 @@ fn systemd_gets_a_unit_that_runs_the_proxy() {
     let home = Home::new();
     home.install("systemctl", SYSTEMD);
     let before = home.snapshot();
-    succeed(home.command(&["setup", "claude"]).env("NO_PROXY", "a\"b 100%"));
-    assert_has(&home.read(UNIT), &[r#"Environment="NO_PROXY=a\"b 100%%""#]);
+    succeed(
+        home.command(&["setup", "claude"]).env("SQUEEZE_UPSTREAMS", "a=http://127.0.0.1:9/%20"),
+    );
+    assert_has(&home.read(UNIT), &[r#"Environment="SQUEEZE_UPSTREAMS=a=http://127.0.0.1:9/%%20""#]);
     assert_has(
         &home.calls(),
         &["daemon-reload\nsystemctl --user enable squeeze-proxy.service\nsystemctl --user start"],

@@ -74,9 +74,13 @@ fn a_running_squeeze_proxy_is_kept_and_a_dead_one_replaced() {
 #[test]
 fn the_login_of_codex_chooses_the_upstream() {
     let cases = [
-        ("user/.codex/auth.json", r#"{"auth_mode": "chatgpt", "tokens": {}}"#, "/u/chatgpt"),
+        (
+            "user/.codex/auth.json",
+            r#"{"auth_mode": "chatgpt", "tokens": {}}"#,
+            "/u/chatgpt/backend-api/codex",
+        ),
         ("user/.codex/auth.json", r#"{"OPENAI_API_KEY": "k"}"#, "/u/openai/v1"),
-        ("login-status", "Logged in using ChatGPT", "/u/chatgpt"),
+        ("login-status", "Logged in using ChatGPT", "/u/chatgpt/backend-api/codex"),
     ];
     for (file, text, path) in cases {
         let sandbox = Sandbox::new();
