@@ -98,7 +98,7 @@ impl Handler {
         state: &Path,
         settings: &Settings,
     ) -> anyhow::Result<Self> {
-        let tenancy = Tenancy::new(state, settings);
+        let tenancy = Tenancy::new(state, settings, options.gate.is_some());
         let rewrites = MAX_REWRITES * options.gate.as_ref().map_or(1, |_| cores());
         Ok(Self {
             team: Team::new(&options, settings)?,

@@ -13,9 +13,12 @@ pub(super) struct Tenancy {
 }
 
 impl Tenancy {
-    /// `folder` is the state folder, which serves unless the settings name other state.
-    pub fn new(folder: &Path, settings: &Settings) -> Self {
-        let backend = settings.shared_state().unwrap_or_else(|| Arc::new(Disk(folder.to_owned())));
+    /// `folder` is the state folder, which serves unless the settings name other state. A gateway
+    /// never uses one that its machine has joined, where all its tenants would be one.
+    pub fn new(folder: &Path, settings: &Settings, is_gateway: bool) -> Self {
+        let shared =
+            settings.shared_state().filter(|_| !is_gateway || settings.state.value.is_shared());
+        let backend = shared.unwrap_or_else(|| Arc::new(Disk(folder.to_owned())));
         Self { backend, settings: Arc::new(settings.clone()) }
     }
 
