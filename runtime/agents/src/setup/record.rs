@@ -12,7 +12,8 @@ use super::file;
 use crate::agent::Agent;
 use crate::folders::state_folder;
 
-const FORMAT: u32 = 1;
+/// Format 1 lacks some agents and sorts of entry, and otherwise reads alike.
+const FORMAT: u32 = 2;
 
 /// All that setup has changed.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -66,10 +67,11 @@ impl Record {
         let (path, format) = (path.display(), &value["format"]);
         ensure!(!format.is_null(), "{path} is damaged");
         ensure!(
-            *format == FORMAT,
-            "{path} has format {format}; this squeeze reads format {FORMAT}"
+            (1..=FORMAT).any(|known| *format == known),
+            "{path} has format {format}; this squeeze reads formats up to {FORMAT}"
         );
-        serde_json::from_value(value).with_context(|| format!("{path} is damaged"))
+        let record = serde_json::from_value(value).with_context(|| format!("{path} is damaged"))?;
+        Ok(Self { format: FORMAT, ..record })
     }
 
     pub(super) fn placed(&self) -> impl Iterator<Item = &Placed> {

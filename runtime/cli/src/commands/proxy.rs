@@ -58,6 +58,9 @@ struct GatewayOptions {
     /// The most requests a second of one tenant
     #[arg(long, value_name = "N", default_value_t = 1000, requires = "tokens", value_parser = clap::value_parser!(u32).range(1..))]
     rate: u32,
+    /// Sign requests for Bedrock again with this machine's AWS keys, if they were signed with those
+    #[arg(long, requires = "tokens")]
+    sign: bool,
     /// Serve TLS with this certificate, in PEM
     #[arg(long, value_name = "FILE", requires_all = ["tls_key", "tokens"])]
     tls_cert: Option<PathBuf>,
@@ -162,7 +165,7 @@ impl Proxy {
             logging.iter().for_each(Daemon::trim_log);
             say(format_args!("squeeze: {}", printable(line)));
         };
-        let GatewayOptions { listen, tokens, rate, tls_cert, tls_key } = &self.gateway;
+        let GatewayOptions { listen, tokens, rate, sign, tls_cert, tls_key } = &self.gateway;
         let defaults = Options::new(settings);
         let address = listen.map_or(defaults.address, |(address, _)| address);
         let tls = tls_cert.as_ref().zip(tls_key.as_ref()).map(|(chain, key)| Tls::read(chain, key));
@@ -183,7 +186,7 @@ impl Proxy {
                 tls: tls.transpose()?,
                 routes: Routes::new(&settings.upstreams.value, self.upstream.clone()),
                 dry_run: self.dry_run,
-                signs: tokens.is_none(),
+                signs: tokens.is_none() || *sign,
                 log: Box::new(log),
                 ..defaults
             },

@@ -54,7 +54,7 @@ impl Receipt {
         all: &SoFar<'_>,
         before: Option<&Standing>,
     ) -> Self {
-        let (model, ratio) = (turn.model, turn.model.token_ratio);
+        let (model, ratio, tariff) = (turn.model, turn.model.token_ratio, turn.tariff());
         let of_role = |role| all.texts.iter().filter(move |sent| sent.text.role == role);
         let system: usize = of_role(Role::System).map(|sent| sent.tokens()).sum();
         let removed = all.texts.iter().map(|sent| sent.tokens_came() as f64 - sent.tokens() as f64);
@@ -81,14 +81,10 @@ impl Receipt {
         Self {
             scope,
             limits: turn.profile.settings.store_limits(),
-            tariff: turn.tariff(),
             time: turn.time,
             cache,
-            write: if turn.request.cache_minutes >= Some(60) {
-                model.write_hour
-            } else {
-                model.write
-            },
+            write: if tariff.caches_for_hour { model.write_hour } else { model.write },
+            tariff,
             seen,
             removed: removed.sum::<f64>() * ratio,
             has_untried_ageing: false,

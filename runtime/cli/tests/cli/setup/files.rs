@@ -135,7 +135,7 @@ fn a_file_that_cannot_be_edited_stops_everything() {
         (".aider.conf.yml", "model: [", ".aider.conf.yml"),
         (".cursor/mcp.json", "[]", "no keys and values"),
         (".zshrc", "# >>> squeeze proxy >>>\nmine\n", "has no"),
-        (".local/state/squeeze/setup.json", "{\"format\": 2}", "reads format 1"),
+        (".local/state/squeeze/setup.json", "{\"format\": 3}", "reads formats up to 2"),
     ];
     for (file, text, message) in cases {
         let home = Home::new();
@@ -145,6 +145,20 @@ fn a_file_that_cannot_be_edited_stops_everything() {
         home.run(&["setup", "--yes"]).assert_fails(2, message);
         assert_eq!(home.snapshot(), before);
     }
+}
+
+#[test]
+fn a_record_of_the_first_format_is_undone() {
+    const RECORD: &str = ".local/state/squeeze/setup.json";
+    let home = Home::new();
+    home.setup(&["vscode"]);
+    let mut record = home.json(RECORD);
+    let file = record["files"][0]["path"].as_str().unwrap().to_owned();
+    record["format"] = 1.into();
+    home.write(RECORD, record.to_string());
+    assert!(fs::exists(&file).unwrap());
+    home.setup(&["--undo"]);
+    assert!(!fs::exists(&file).unwrap());
 }
 
 #[test]
