@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reqwest::Url;
 use reqwest::header::ACCEPT;
-use squeeze_model::client_for;
+use squeeze_state::http::client_for;
 
 /// How long the server may be silent. It takes a while to pack a large repository.
 const PATIENCE: Duration = Duration::from_secs(120);

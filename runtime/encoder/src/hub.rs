@@ -74,7 +74,7 @@ fn fetch(hub: &Url, model: [&str; 2], cache: &Folder, folder: &Path) -> Result<E
 }
 
 fn client(hub: &Url) -> Result<Client> {
-    let client = || squeeze_model::client_for(hub).timeout(PATIENCE);
+    let client = || squeeze_state::http::client_for(hub).timeout(PATIENCE);
     // A system with no root certificates can still reach a mirror over plain HTTP.
     Ok(client().build().or_else(|error| match hub.scheme() {
         "http" => client().tls_certs_only([]).build(),

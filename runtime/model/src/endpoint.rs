@@ -9,8 +9,9 @@ use reqwest::blocking::Client;
 use reqwest::{Url, redirect};
 use serde_json::Value;
 use squeeze_settings::ModelApi;
+use squeeze_state::http::client_for;
 
-use crate::{Failure, api, client_for};
+use crate::{Failure, api};
 
 /// The most of a response that is read, in bytes.
 const MAX_RESPONSE: u64 = 1 << 20;

@@ -32,20 +32,16 @@
 
 mod api;
 mod cache;
-mod client;
 mod endpoint;
 mod examples;
 mod failure;
 mod key;
 mod model;
-mod network;
 mod prompt;
 mod sampling;
 
-pub use client::{client_builder, client_for};
 pub use examples::chat_examples;
 pub use failure::Failure;
 pub use key::RequestKey;
 pub use model::{Model, ModelPicker};
-pub use network::Network;
 pub use prompt::Windowing;

@@ -83,6 +83,6 @@ impl Membership {
     /// The tenant's state.
     pub fn backend(&self) -> Gateway {
         let folder = home::state().unwrap_or_else(squeeze_engine::private::temporary_folder);
-        Gateway::new(&self.url.to_string(), self.url.is_loopback(), &self.token, folder)
+        Gateway::new(self.url.url().clone(), &self.token, folder)
     }
 }

@@ -20,6 +20,7 @@ mod day;
 mod event;
 pub mod gateway;
 mod grid;
+pub mod http;
 mod journal;
 mod key;
 mod ledger;

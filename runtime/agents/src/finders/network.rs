@@ -1,7 +1,7 @@
 //! The variables by which an agent finds its way through a company's network.
 
 use anyhow::Result;
-use squeeze_model::Network;
+use squeeze_state::http::Network;
 
 use super::{aider, claude, codex, gemini};
 use crate::agent::Agent;

@@ -17,8 +17,8 @@ use reqwest::redirect::Policy;
 use reqwest::{Method, Url};
 use serde::Deserialize;
 use squeeze_engine::private;
-use squeeze_model::client_for;
 use squeeze_proxy::relay::token_file;
+use squeeze_state::http::client_for;
 
 use super::service::Service;
 use crate::agent::Agent;

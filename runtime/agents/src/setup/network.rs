@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use squeeze_model::Network;
+use squeeze_state::http::Network;
 
 use super::edit::Addition;
 use super::saved_network;

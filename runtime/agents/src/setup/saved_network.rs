@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use squeeze_model::Network;
+use squeeze_state::http::Network;
 
 use crate::agent::Agent;
 use crate::context::read_text;

@@ -97,7 +97,7 @@ impl KnownSecrets {
             };
             hidden.extend(self.hide(&std::mem::take(&mut rest)));
             let value = data.replace("%0D", "\n").replace("%0A", "\n").replace("%25", "%");
-            ByteSlice::lines(&value[..]).for_each(|line| self.add(line.trim()));
+            ByteSlice::lines(&value[..]).for_each(|line| self.add(line.trim_ascii()));
             self.declared.insert(data.to_str_lossy().into_owned());
             hidden.extend(format!("{command}{}\n", Marker::Placeholder(ID)).as_bytes());
         }

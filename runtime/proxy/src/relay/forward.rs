@@ -8,8 +8,8 @@ use hyper::header::{CONNECTION, EXPECT, HOST, HeaderName};
 use hyper::http::request::Parts;
 use hyper::{HeaderMap, Response, StatusCode};
 use reqwest::{Body, Client, redirect};
-use squeeze_model::client_builder;
 use squeeze_settings::Upstream;
+use squeeze_state::http::client_builder;
 
 use super::reply::Refusal;
 use super::route::Route;

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use reqwest::StatusCode;
 use reqwest::blocking::Client;
+use reqwest::{StatusCode, Url};
 use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 use squeeze_engine::{Draft, Id, Limits, Store};
 
 use super::protocol::{Operation, PATH, TOKEN_HEADER};
+use crate::http::client_for;
 use crate::originals::HeldDraft;
 use crate::{
     AnyStore, Backend, Contents, DiskLedger, Event, Journal, Ledger, Note, Notes, Originals,
@@ -25,9 +26,8 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_secs(5);
 
 struct Link {
-    url: String,
+    url: Url,
     token: String,
-    is_loopback: bool,
     /// The folder of the ledger, for the few requests that this machine's own proxy rewrites.
     folder: PathBuf,
     client: OnceLock<Client>,
@@ -39,37 +39,23 @@ struct Link {
 pub struct Gateway(Arc<Link>);
 
 impl Gateway {
-    /// The gateway at `url`. One on this machine is never reached through a company's proxy.
-    pub fn new(url: &str, is_loopback: bool, token: &str, folder: PathBuf) -> Self {
-        let (url, token) = (url.trim_end_matches('/').to_owned(), token.to_owned());
-        Self(Arc::new(Link {
-            url,
-            token,
-            is_loopback,
-            folder,
-            client: OnceLock::new(),
-            outage: Mutex::default(),
-        }))
+    /// The gateway at `url`. `folder` is this machine's state folder.
+    pub fn new(url: Url, token: &str, folder: PathBuf) -> Self {
+        let (token, client, outage) = (token.to_owned(), OnceLock::new(), Mutex::default());
+        Self(Arc::new(Link { url, token, folder, client, outage }))
+    }
+
+    fn address(&self) -> &str {
+        self.0.url.as_str().trim_end_matches('/')
     }
 
     fn client(&self) -> reqwest::Result<&Client> {
         if let Some(client) = self.0.client.get() {
             return Ok(client);
         }
-        // An error only means that a provider is installed already.
-        #[allow(deprecated)]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirection could take the token elsewhere.
-        let mut builder = Client::builder().redirect(reqwest::redirect::Policy::none());
-        builder = builder.connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
-        if self.0.is_loopback {
-            builder = builder.no_proxy();
-        }
-        // Loading root certificates is slow.
-        if self.0.url.starts_with("http:") {
-            builder = builder.tls_certs_only([]);
-        }
-        let client = builder.build()?;
+        let builder = client_for(&self.0.url).redirect(reqwest::redirect::Policy::none());
+        let client = builder.connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT).build()?;
         Ok(self.0.client.get_or_init(|| client))
     }
 
@@ -81,15 +67,18 @@ impl Gateway {
         }
         let body = [&serde_json::to_vec(operation)?[..], b"\n", bytes].concat();
         let exchange = || {
-            let request = self.client()?.post(format!("{}{PATH}", self.0.url));
+            let request = self.client()?.post(format!("{}{PATH}", self.address()));
             let response = request.header(TOKEN_HEADER, &self.0.token).body(body).send()?;
             Ok::<_, reqwest::Error>((response.status(), response.bytes()?))
         };
         let (status, answer) = exchange().map_err(|error| {
             let deepest =
                 std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source()).last();
-            let cause =
-                format!("no answer from the gateway {}: {}", self.0.url, deepest.unwrap_or(&error));
+            let cause = format!(
+                "no answer from the gateway {}: {}",
+                self.address(),
+                deepest.unwrap_or(&error)
+            );
             *outage() = Some((Instant::now(), cause.clone()));
             io::Error::other(cause)
         })?;
@@ -105,7 +94,7 @@ impl Gateway {
                     .trim_start_matches("squeeze: ");
                 Err(io::Error::other(format!(
                     "the gateway {} answered {status}: {}",
-                    self.0.url,
+                    self.address(),
                     message.escape_debug()
                 )))
             }

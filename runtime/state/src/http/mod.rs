@@ -1,10 +1,12 @@
-//! Where the HTTP clients of the proxy, the model and every download start.
+//! Where the HTTP clients of the proxy, the model, a gateway's member and every download start.
+
+mod network;
 
 use std::net::IpAddr;
 
 use reqwest::{Client, ClientBuilder, Url, blocking};
 
-use crate::Network;
+pub use network::Network;
 
 /// The start of a client for `url`, with the proxy and the authorities of the [`Network`] in force.
 ///
