@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::Serialize;
 use squeeze_ruleset::SourceFile;
 
 /// More errors than this are counted but not shown.
@@ -68,6 +69,61 @@ pub(crate) struct Place {
     pub span: Range<usize>,
 }
 
+impl Place {
+    /// Its bytes in `text`, widened to whole characters.
+    fn span_in(&self, text: &str) -> Range<usize> {
+        text.floor_char_boundary(self.span.start)..text.ceil_char_boundary(self.span.end)
+    }
+
+    fn locate<'a>(&self, sources: &'a [SourceFile]) -> Location<'a> {
+        let SourceFile { path, text } = &sources[self.file];
+        let position = |offset: usize| {
+            let before = &text[..offset];
+            let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+            Position {
+                line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+                column: before[line_start..].encode_utf16().count() + 1,
+            }
+        };
+        let span = self.span_in(text);
+        Location { path, start: position(span.start), end: position(span.end) }
+    }
+}
+
+/// Both count from 1. A column counts UTF-16 units, as editors do.
+#[derive(Serialize)]
+struct Position {
+    line: usize,
+    column: usize,
+}
+
+/// A part of a file, up to but without `end`.
+#[derive(Serialize)]
+struct Location<'a> {
+    path: &'a str,
+    start: Position,
+    end: Position,
+}
+
+/// A place that helps to explain an error.
+#[derive(Serialize)]
+struct Related<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    location: Location<'a>,
+}
+
+/// An error as an editor reads it.
+#[derive(Serialize)]
+pub struct Located<'a> {
+    code: &'a str,
+    message: &'a str,
+    help: Option<&'a str>,
+    #[serde(flatten)]
+    location: Location<'a>,
+    related: Option<Related<'a>>,
+}
+
 /// One error.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -115,11 +171,24 @@ impl Diagnostic {
         }
     }
 
+    /// The error with its lines and columns in `sources`, which are the files that were checked.
+    pub fn locate<'a>(&'a self, sources: &'a [SourceFile]) -> Located<'a> {
+        Located {
+            code: self.code.name(),
+            message: &self.message,
+            help: self.help.as_deref(),
+            location: self.place.locate(sources),
+            related: self
+                .related
+                .as_ref()
+                .map(|(place, message)| Related { message, location: place.locate(sources) }),
+        }
+    }
+
     fn render(&self, sources: &[SourceFile]) -> String {
         let snippet = |place: &Place, kind: AnnotationKind, label: Option<&'static str>| {
             let SourceFile { path, text } = &sources[place.file];
-            let span =
-                text.floor_char_boundary(place.span.start)..text.ceil_char_boundary(place.span.end);
+            let span = place.span_in(text);
             Snippet::source(&**text).path(&**path).annotation(kind.span(span).label(label))
         };
         let mut group = Level::ERROR

@@ -27,7 +27,7 @@ mod template;
 
 pub use automata::{Automata, DFA_SIZE_LIMIT};
 pub use check::{Checked, check};
-pub use diagnostic::{Code, Diagnostic, Errors};
+pub use diagnostic::{Code, Diagnostic, Errors, Located};
 #[cfg(feature = "generate")]
 pub use generate::{Generated, generate};
 pub use parse::parse;

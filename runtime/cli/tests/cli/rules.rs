@@ -1,5 +1,7 @@
 //! Users' rules, and `squeeze rules`.
 
+use serde_json::{Value, json};
+
 use crate::sandbox::{MASKED_TOKEN, Sandbox, assert_has, passes, token};
 
 const RULE: &str = r#"id = "deploy"
@@ -69,6 +71,27 @@ fn check_and_test_point_at_a_mistake_and_exit_with_one() {
     for command in ["check", "test"] {
         sandbox.run(&["rules", command], "").assert_fails(1, "deploy.toml:7");
     }
+}
+
+#[test]
+fn check_places_errors_for_an_editor() {
+    let rule = "\u{feff}id = 'a'\r\nabout = 'A.'\r\ndetect = ['😀 b', '{nmu} c']\r\n";
+    let sandbox = with_rule("bad.toml", rule);
+    let run = sandbox.run(&["rules", "check", "--json", "bad.toml"], "");
+    assert_eq!((run.code, &*run.stderr), (Some(1), ""));
+    let error = json!({
+        "code": "unknown-hole", "message": "unknown hole `nmu`", "help": "did you mean `num`?",
+        "path": "bad.toml", "start": {"line": 3, "column": 21}, "end": {"line": 3, "column": 24},
+        "related": null,
+    });
+    let report: Value = serde_json::from_slice(&run.stdout).unwrap();
+    assert_eq!(report, json!({"format": 1, "total": 1, "errors": [error]}));
+
+    sandbox.write("good.toml", RULE);
+    assert_has(
+        &sandbox.run(&["rules", "check", "--json", "good.toml"], "").text(),
+        &["\"errors\":[]"],
+    );
 }
 
 #[test]

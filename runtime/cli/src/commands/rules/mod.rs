@@ -23,7 +23,7 @@ pub enum Rules {
     /// List the rules in force, and what their tests ran on
     List(list::List),
     /// Compile rule files, and report what is wrong with them
-    Check(subject::Subject),
+    Check(check::Check),
     /// Run the tests in rule files
     Test(subject::Subject),
     /// Show which rule and pattern decides each line of an output
@@ -39,7 +39,7 @@ pub enum Rules {
 impl Rules {
     pub fn run(self, out: &mut dyn Write) -> Result<Verdict> {
         match self {
-            Self::Check(subject) => return check::run(&subject, out),
+            Self::Check(check) => return check.run(out),
             Self::Test(subject) => return test::run(&subject, out),
             Self::List(list) => list.run(out)?,
             Self::Explain(explain) => explain.run(out)?,
