@@ -28,6 +28,7 @@ pub(super) const TOOL: Tool = Tool {
         ("context", "integer"),
         ("query", "string"),
         ("pointer", "string"),
+        ("budget", "integer"),
     ],
     call,
 };
@@ -43,10 +44,12 @@ struct Arguments {
     context: Option<u64>,
     query: Option<String>,
     pointer: Option<String>,
+    budget: Option<usize>,
 }
 
 fn call(server: &Server, given: JsonObject) -> Result<String> {
-    let Arguments { id, path, lines, bytes, grep, context, query, pointer } = arguments(given)?;
+    let Arguments { id, path, lines, bytes, grep, context, query, pointer, budget } =
+        arguments(given)?;
     let context = context.unwrap_or(0);
     ensure!(context == 0 || grep.is_some(), "context goes with grep");
     // A marker quotes the empty pointer for a shell.
@@ -56,8 +59,8 @@ fn call(server: &Server, given: JsonObject) -> Result<String> {
     let bytes = bytes.transpose().map_err(Error::msg)?;
     let selection = Selection { bytes, grep, context, pointer, ..lines.unwrap_or_default() };
     let give = |original: Original<'_>| match &query {
-        Some(query) => answer(server, &original, &selection, query),
-        None => Ok(original.page(&selection)?),
+        Some(query) => answer(server, &original, &selection, query, budget),
+        None => Ok(original.page(&selection, budget)?),
     };
     let store = Settings::for_reading().store();
     let id = match (id, path) {
@@ -79,6 +82,7 @@ fn answer(
     original: &Original<'_>,
     selection: &Selection,
     query: &str,
+    budget: Option<usize>,
 ) -> Result<String> {
     let mut part = Vec::new();
     original.write(selection, &mut part)?;
@@ -88,8 +92,9 @@ fn answer(
     let mut direct = Direct::new(config.settings, rules, call, reader)?;
     let mut text = Vec::new();
     direct.shrink(&mut part.as_slice(), &mut text)?;
-    if text.len() > PAGE {
-        let fitting = count_tokens(&text[..PAGE]) * 9 / 10;
+    let of_page = (text.len() > PAGE).then(|| count_tokens(&text[..PAGE]) * 9 / 10);
+    let exceeded = budget.filter(|&budget| count_tokens(&text) > budget);
+    if let Some(fitting) = of_page.into_iter().chain(exceeded).min() {
         (direct.reader.budget, text) = (Some(Budget::Tokens(fitting)), Vec::new());
         direct.shrink(&mut part.as_slice(), &mut text)?;
     }

@@ -4,10 +4,12 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
-use squeeze_engine::{Error, Id, Marker, Selection, Store, expand, select};
+use squeeze_engine::{Error, Id, Marker, Selection, Store, count_tokens, expand, select};
 
 /// The most bytes of a page. The tightest cap among the agents is 30,000 characters.
 pub const PAGE: usize = 24_000;
+/// The fewest bytes of a page: a line's number, and some of the line.
+const MIN_PAGE: usize = 32;
 
 /// A writer that takes a page and one byte more, after skipping some bytes, and then refuses.
 #[derive(Default)]
@@ -39,8 +41,25 @@ pub enum Original<'a> {
 
 impl Original<'_> {
     /// The first page of `selection`, and if there is more, a last line that says how to ask for
-    /// it. Beside a pointer, `bytes` counts within its value.
-    pub fn page(&self, selection: &Selection) -> Result<String, Error> {
+    /// it, all within `budget` tokens. Beside a pointer, `bytes` counts within its value.
+    pub fn page(&self, selection: &Selection, budget: Option<usize>) -> Result<String, Error> {
+        let mut size = PAGE;
+        loop {
+            let page = self.page_of_size(selection, size)?;
+            let Some(budget) = budget else { return Ok(page) };
+            let tokens = count_tokens(page.as_bytes());
+            if tokens <= budget {
+                return Ok(page);
+            }
+            size = size.min(page.len()) * budget / tokens * 19 / 20;
+            if size < MIN_PAGE {
+                let cause = format!("no page fits a budget of {budget} tokens");
+                return Err(Error::BadSelection(cause));
+            }
+        }
+    }
+
+    fn page_of_size(&self, selection: &Selection, size: usize) -> Result<String, Error> {
         let (mut selection, mut skip) = (selection.clone(), 0);
         let bytes = selection.bytes.clone().unwrap_or(1..=u64::MAX);
         let counts_bytes = selection.bytes.is_some() || selection.pointer.is_some();
@@ -49,13 +68,14 @@ impl Original<'_> {
         }
         let mut text = self.window(&selection, skip)?.text;
         text.truncate(usize::try_from(bytes.end() - bytes.start() + 1).unwrap_or(usize::MAX));
-        if text.len() <= PAGE {
+        if text.len() <= size {
             return Ok(text.to_str_lossy().into_owned());
         }
-        let last_newline = text[..PAGE].rfind_byte(b'\n');
+        text.truncate(size + 1);
+        let last_newline = text[..size].rfind_byte(b'\n');
         let in_character = |byte: &&u8| *byte & 0xc0 == 0x80;
         let partial = text.iter().rev().take(3).take_while(in_character).count();
-        text.truncate(last_newline.map_or(PAGE - partial, |at| at + 1));
+        text.truncate(last_newline.map_or(size - partial, |at| at + 1));
 
         let next = match counts_bytes {
             true => format!("bytes {}", rest(bytes.start() + text.len() as u64, &bytes)),

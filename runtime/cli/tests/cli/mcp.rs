@@ -41,6 +41,8 @@ impl Client {
         while let Some(arguments) = calls.pop() {
             let page = self.call("expand", arguments).unwrap();
             assert!(page.len() < 25_000);
+            let tokens = count_tokens(page.as_bytes()) as u64;
+            assert!(first["budget"].as_u64().is_none_or(|budget| tokens <= budget), "{page}");
             pages += 1;
             let Some((shown, next)) = page.split_once("[squeeze: the page ends here; next: ")
             else {
@@ -117,6 +119,22 @@ fn pages_of_several_ranges_or_with_context_hold_what_the_command_prints() {
     }
     let answer = client.call("expand", json!({"id": id[..6], "query": "case_4321"})).unwrap();
     assert_has(&answer, &["case_4321 ", &format!("tool expand, id {id}")]);
+}
+
+#[test]
+fn a_budget_makes_pages_and_answers_smaller() {
+    let sandbox = Sandbox::new();
+    let log = format!("{}{}\n{}", passes(200), "ü語".repeat(900), passes(90));
+    let (id, client) = (stored(&sandbox, &log), Client::of(&sandbox));
+    let (text, pages) = client.expand_all(json!({"id": id, "budget": 300}));
+    assert!(text == log && pages > 10, "{pages} pages");
+
+    let answer = |budget: Option<usize>| {
+        let answer = client.call("expand", json!({"id": id, "query": "case", "budget": budget}));
+        count_tokens(answer.unwrap().as_bytes())
+    };
+    assert!(answer(None) > 70 && answer(Some(70)) <= 70);
+    assert_has(&client.call("expand", json!({"id": id, "budget": 0})).unwrap_err(), &["no page"]);
 }
 
 #[test]
