@@ -66,7 +66,7 @@ impl Automata {
                 }
             }
         }
-        checked.optimised_grammars(&mut diagnostics);
+        diagnostics.extend(checked.grammar_errors());
         Errors::of(diagnostics, &checked.sources)?;
         Ok(Self { checked, tables })
     }
