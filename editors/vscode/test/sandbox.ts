@@ -36,7 +36,8 @@ export class Sandbox {
   }
 
   squeeze(args: string[], input = ""): string {
-    return execFileSync(BINARY, args, { input, env: this.env, cwd: this.root, encoding: "utf8" });
+    const { env, root: cwd } = this;
+    return execFileSync(BINARY, args, { input, env, cwd, encoding: "utf8", stdio: "pipe" });
   }
 
   /** What squeeze prints for `output`, and the id of the original. */

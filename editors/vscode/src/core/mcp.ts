@@ -3,7 +3,7 @@
 
 import { createInterface } from "node:readline";
 import type { Program } from "./locate";
-import { failure, outcomeOf, start } from "./run";
+import { failure, outcomeOf, refusal, start } from "./run";
 
 export type Tool = "context" | "expand" | "map";
 
@@ -49,7 +49,7 @@ export async function callTool(
   }
   const text = answer.result.content.map((block) => block.text).join("");
   if (answer.result.isError) {
-    throw new Error(text);
+    throw refusal(text);
   }
   return text;
 }

@@ -6,6 +6,9 @@ import type { Program } from "./locate";
 /** VS Code shows no document of an extension's that has over 50 MiB. */
 export const MAX_OUTPUT_MIB = 32;
 
+/** How a binary refuses the arguments that came with this extension. */
+const TOO_OLD = /unknown field `budget`|unexpected argument '--json'/;
+
 export interface Options {
   env?: NodeJS.ProcessEnv;
   /** By default the extension's own folder, so that squeeze finds no workspace around it. */
@@ -75,9 +78,13 @@ export async function print(program: Program, args: string[], options?: Options)
   return outcome.stdout;
 }
 
-/** An error in squeeze's own words. */
 export function failure({ code, stderr }: Outcome): Error {
-  return new Error(stderr.trim().replace(/^squeeze: /, "") || `squeeze ended with ${code ?? "a signal"}`);
+  return refusal(stderr.trim().replace(/^squeeze: /, "") || `squeeze ended with ${code ?? "a signal"}`);
+}
+
+/** An error in squeeze's own words, unless they would hide that it is too old. */
+export function refusal(words: string): Error {
+  return new Error(TOO_OLD.test(words) ? "the squeeze binary is older than this extension; update it" : words);
 }
 
 export function messageOf(error: unknown): string {

@@ -35,6 +35,12 @@ test("errors have their places, whatever the encoding", async () => {
   }
 });
 
+test("a binary that is too old is named as the cause", async () => {
+  const script = `console.error("error: unexpected argument '--json' found"); process.exit(2)`;
+  const program = { file: process.execPath, prefix: ["-e", script], env: {} };
+  await assert.rejects(checkRules(program, sandbox.path("old.toml")), /older than this extension/);
+});
+
 test("a folder's rules are checked together", async () => {
   sandbox.write("rules/a.toml", "id = 'a'\nabout = 'A.'\nuse = 'b'\n");
   const first = sandbox.write("rules/b.toml", "id = 'b'\nabout = 'B.'\n");
