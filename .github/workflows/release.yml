@@ -79,9 +79,31 @@ jobs:
           path: dist
           if-no-files-found: error
 
+  vscode:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - name: Pack the extension, with a tag's version
+        working-directory: editors/vscode
+        run: |
+          npm ci --no-audit --no-fund
+          if [[ $GITHUB_REF_TYPE == tag ]]; then npm pkg set "version=${GITHUB_REF_NAME#v}"; fi
+          npm run package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: vscode
+          path: editors/vscode/squeeze.vsix
+          if-no-files-found: error
+
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, vscode]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -94,5 +116,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum -- *.tar.gz *.whl > SHA256SUMS
+          sha256sum -- *.tar.gz *.whl *.vsix > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
