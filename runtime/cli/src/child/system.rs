@@ -100,12 +100,9 @@ pub fn hand_down_inheritance(command: &mut Command) -> &mut Command {
     }
 }
 
-/// Makes `command` start with exactly these signals blocked, and leave no core file.
-pub fn start_blocking(
-    command: &mut Command,
-    signals: impl IntoIterator<Item = c_int>,
-) -> &mut Command {
-    let blocked = set_of(signals);
+/// Makes `command` start with no signal blocked, and leave no core file.
+pub fn start_unblocked(command: &mut Command) -> &mut Command {
+    let blocked = set_of([]);
     // SAFETY: each call is async-signal-safe, and nothing is allocated.
     unsafe {
         command.pre_exec(move || {
@@ -142,7 +139,12 @@ pub fn forgo_core_dump() {
 /// as long as a pipe has a writer.
 pub fn silent_cat() -> Command {
     let usual = std::path::Path::new("/bin/cat");
-    let mut cat = Command::new(if usual.exists() { usual } else { "cat".as_ref() });
+    let mut cat = Command::new(usual);
+    match usual.exists() {
+        // With no variables it loads no locale.
+        true => _ = cat.env_clear(),
+        false => cat = Command::new("cat"),
+    }
     cat.current_dir("/").stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null());
     cat
 }

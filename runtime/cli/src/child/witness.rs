@@ -15,9 +15,12 @@ impl Witness {
     /// Where the system shows a process's pending signals, it blocks `signals` and so collects
     /// them all. Elsewhere it dies of the first.
     pub fn start(signals: &[i32]) -> Option<Self> {
-        let blocked = if pending("self").is_some() { signals } else { &[] };
         let mut cat = system::silent_cat();
-        system::start_blocking(cat.stdin(Stdio::piped()), blocked.iter().copied());
+        cat.stdin(Stdio::piped());
+        // Left as it is, it inherits the mask and starts without a fork, which is much quicker.
+        if pending("self").is_none() {
+            system::start_unblocked(&mut cat);
+        }
         system::blocking(signals.iter().copied(), || cat.spawn()).ok().map(Self)
     }
 
