@@ -10,7 +10,7 @@ use regex_automata::util::syntax;
 use super::Selection;
 use crate::Error;
 use crate::marker::Marker;
-use crate::read::clean::visible_text;
+use crate::read::clean::{has_controls, visible_text};
 
 pub(super) fn select(
     text: impl Read,
@@ -71,10 +71,17 @@ impl Search {
         Self { pattern, context, before: VecDeque::new(), reach: 0, visible: Vec::new() }
     }
 
+    /// Whether a terminal would show something other than `raw`, and that matches.
+    fn matches_as_shown(&mut self, raw: &[u8]) -> bool {
+        has_controls(raw) && {
+            visible_text(raw, &mut self.visible);
+            self.pattern.is_match(&self.visible)
+        }
+    }
+
     fn take(&mut self, number: u64, line: &[u8], printer: &mut Printer<'_>) -> io::Result<()> {
         let raw = line.strip_suffix(b"\n").unwrap_or(line);
-        visible_text(raw, &mut self.visible);
-        if self.pattern.is_match(&self.visible) || self.pattern.is_match(raw) {
+        if self.pattern.is_match(raw) || self.matches_as_shown(raw) {
             let first = number - self.before.len() as u64;
             for (number, line) in (first..).zip(self.before.drain(..)) {
                 printer.print(number, Some('-'), &line)?;
