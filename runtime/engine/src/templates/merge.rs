@@ -13,6 +13,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys::Keys;
+use super::places::{OpenPlace, keep_shared};
 use super::token::{
     BASE, MIN_CONSTANTS, Role, Token, WILDCARD, constants, key_of, push_punctuation, push_wildcard,
 };
@@ -49,40 +50,54 @@ struct Place {
     has_wildcard: bool,
 }
 
-fn places_of(shapes: &[&mut Vec<Token>]) -> FxHashMap<u64, Place> {
-    let (mut places, mut seen) = (FxHashMap::<u64, Place>::default(), FxHashSet::default());
-    let mut keys = Keys::default();
-    for tokens in shapes.iter().filter(|tokens| seen.insert(key_of(tokens.iter()))) {
+/// The open places of each shape in turn, other than those that it alone has, which cannot vary.
+fn shared_places(shapes: &[&mut Vec<Token>]) -> Vec<OpenPlace> {
+    let (mut places, mut keys) = (Vec::new(), Keys::default());
+    for (shape, tokens) in shapes.iter().enumerate() {
         keys.prepare(tokens);
-        for span in open_places(tokens) {
-            let place = places.entry(keys.of_place(&span)).or_default();
-            match tokens[span] {
-                [] => {}
-                [Token { role, .. }] => {
-                    place.words += u32::from(matches!(role, Role::Word | Role::Name));
-                    place.names += u32::from(role == Role::Name);
-                    place.has_wildcard |= role == Role::Wildcard;
-                }
-                _ => place.phrases += 1,
+        let open = open_places(tokens);
+        places.extend(open.map(|span| OpenPlace::new(keys.of_place(&span), shape, span)));
+    }
+    keep_shared(&mut places);
+    places
+}
+
+fn by_shape(places: &[OpenPlace]) -> impl Iterator<Item = &[OpenPlace]> {
+    places.chunk_by(|one, next| one.shape() == next.shape())
+}
+
+fn places_of(shapes: &[&mut Vec<Token>], shared: &[OpenPlace]) -> FxHashMap<u64, Place> {
+    let (mut places, mut seen) = (FxHashMap::<u64, Place>::default(), FxHashSet::default());
+    let is_first = Vec::from_iter(shapes.iter().map(|tokens| seen.insert(key_of(tokens.iter()))));
+    for open in shared.iter().filter(|open| is_first[open.shape()]) {
+        let place = places.entry(open.key).or_default();
+        match shapes[open.shape()][open.span()] {
+            [] => {}
+            [Token { role, .. }] => {
+                place.words += u32::from(matches!(role, Role::Word | Role::Name));
+                place.names += u32::from(role == Role::Name);
+                place.has_wildcard |= role == Role::Wildcard;
             }
+            _ => place.phrases += 1,
         }
     }
     places
 }
 
 fn widen_among_siblings(shapes: &mut [&mut Vec<Token>]) -> bool {
-    let (places, mut keys) = (places_of(shapes), Keys::default());
+    let shared = shared_places(shapes);
+    let places = places_of(shapes, &shared);
     let (mut learnt_names, mut changed) = (FxHashSet::default(), false);
-    for tokens in shapes.iter_mut() {
-        keys.prepare(tokens);
+    for own in by_shape(&shared) {
+        let tokens = &mut *shapes[own[0].shape()];
         let (all_constants, opening) =
             (constants(tokens), tokens.iter().position(Token::is_constant));
         let is_crowded = |span: &Range<usize>, place: &Place| {
             let needed = if Some(span.start) == opening { MIN_OPENING_WORDS } else { MIN_WORDS };
             (place.words + place.phrases) as usize >= needed
         };
-        let found = open_places(tokens).rev().find_map(|span| {
-            let place = places.get(&keys.of_place(&span))?;
+        let found = own.iter().rev().find_map(|open| {
+            let (span, place) = (open.span(), places.get(&open.key)?);
             let kept = all_constants - constants(&tokens[span.clone()]);
             let is_open = place.has_wildcard || is_crowded(&span, place);
             let varies = match tokens[span.clone()] {
@@ -116,20 +131,25 @@ fn widen_to_known(shapes: &mut [&mut Vec<Token>]) -> bool {
     let known: FxHashSet<u64> = shapes.iter().map(|tokens| key_of(tokens.iter())).collect();
     let (mut keys, mut changed) = (Keys::default(), false);
     for tokens in shapes {
-        keys.prepare(tokens);
         let all_constants = constants(tokens);
-        let gaps = (0..=tokens.len()).map(|at| at..at);
-        let found = long_values(tokens).chain(gaps).find(|span| {
+        if all_constants < MIN_CONSTANTS {
+            continue;
+        }
+        keys.prepare(tokens);
+        let is_known = |span: &Range<usize>| known.contains(&keys.with_wildcard(span));
+        let is_long_value = |span: &Range<usize>| {
             let value = &tokens[span.clone()];
-            known.contains(&keys.with_wildcard(span))
-                && match value {
-                    [] => all_constants >= MIN_CONSTANTS_IF_WEAK,
-                    _ => {
-                        value.iter().any(Token::is_wildcard)
-                            && all_constants - constants(value) >= MIN_CONSTANTS
-                    }
-                }
-        });
+            value.iter().any(Token::is_wildcard)
+                && is_known(span)
+                && all_constants - constants(value) >= MIN_CONSTANTS
+        };
+        let has_value = tokens.iter().any(Token::is_wildcard);
+        let long = has_value.then(|| long_values(tokens).find(is_long_value)).flatten();
+        let missing = || {
+            let mut gaps = (0..=tokens.len()).map(|at| at..at);
+            (all_constants >= MIN_CONSTANTS_IF_WEAK).then(|| gaps.find(is_known))?
+        };
+        let found = long.or_else(missing);
         if let Some(span) = found {
             replace_with_wildcard(tokens, span);
             changed = true;
@@ -204,7 +224,7 @@ fn join_values(tokens: &mut Vec<Token>) {
 }
 
 /// The places that may vary: not outcomes, punctuation or keys.
-fn open_places(tokens: &[Token]) -> impl DoubleEndedIterator<Item = Range<usize>> {
+fn open_places(tokens: &[Token]) -> impl Iterator<Item = Range<usize>> {
     (0..tokens.len()).filter_map(|at| match tokens[at].role {
         Role::Outcome | Role::Header => None,
         Role::Punctuation => enclosed(tokens, at),

@@ -12,6 +12,7 @@ mod header;
 mod keys;
 mod merge;
 mod mined;
+mod places;
 mod shape;
 mod table;
 mod token;
