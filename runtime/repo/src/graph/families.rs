@@ -120,5 +120,13 @@ pub(super) fn constructors() -> &'static [String] {
 
 /// `name` without what its spellings differ in: `HttpClient`, `http_client`, `http-client`.
 pub(crate) fn folded(name: &str) -> String {
-    name.chars().filter(|it| !matches!(it, '_' | '-')).flat_map(char::to_lowercase).collect()
+    let mut folded = String::with_capacity(name.len());
+    for letter in name.chars() {
+        match letter {
+            '_' | '-' => {}
+            _ if letter.is_ascii() => folded.push(letter.to_ascii_lowercase()),
+            _ => folded.extend(letter.to_lowercase()),
+        }
+    }
+    folded
 }

@@ -10,7 +10,7 @@ use squeeze_engine::query::identifiers;
 
 use super::code::{Code, Spot};
 use super::conventions::CONVENTIONS;
-use super::unit::{Unit, holds_tests, module_name};
+use super::unit::{Unit, module_name};
 use crate::graph::{closeness, folder, is_common};
 use crate::syntax::Kind;
 use crate::{FileId, Role};
@@ -35,6 +35,18 @@ const WORD: f32 = 0.4;
 /// other.
 const IMPLICIT: f32 = 0.6;
 const MEMBER: f32 = 0.2;
+/// The power of a call's share that counts for a method whose type is reached.
+const DISPATCH_POWER: f32 = 0.2;
+
+/// A definition that another may run.
+pub(super) struct Callee {
+    pub spot: Spot,
+    /// Its [`Code::number`].
+    pub number: usize,
+    /// How likely it is to run: in general, and if it is a method whose type is reached.
+    pub share: f32,
+    pub share_by_type: f32,
+}
 
 /// How a line uses a name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,13 +60,13 @@ struct Use<'a> {
 /// Follows names, and remembers where they led.
 #[derive(Default)]
 pub(super) struct Calls<'a> {
-    of_definitions: FxHashMap<Spot, Rc<Weighted>>,
+    of_definitions: FxHashMap<Spot, Rc<[Callee]>>,
     of_uses: FxHashMap<(FileId, Option<&'a str>, Use<'a>), Weighted>,
 }
 
 impl<'a> Calls<'a> {
     /// What the lines of a definition name, and the members that run with it.
-    pub fn from(&mut self, code: &mut Code<'a, '_>, spot: Spot) -> Rc<Weighted> {
+    pub fn from(&mut self, code: &mut Code<'a, '_>, spot: Spot) -> Rc<[Callee]> {
         if let Some(known) = self.of_definitions.get(&spot) {
             return Rc::clone(known);
         }
@@ -64,7 +76,13 @@ impl<'a> Calls<'a> {
         }
         found.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         found.dedup_by_key(|&mut (callee, _)| callee);
-        Rc::clone(self.of_definitions.entry(spot).or_insert(Rc::new(found)))
+        let callees = found.into_iter().map(|(spot, share)| Callee {
+            spot,
+            number: code.number(spot),
+            share,
+            share_by_type: share.powf(DISPATCH_POWER),
+        });
+        Rc::clone(self.of_definitions.entry(spot).or_insert(callees.collect()))
     }
 
     /// What one line names.
@@ -109,28 +127,29 @@ fn meanings(code: &mut Code<'_, '_>, from: FileId, owner: Option<&str>, used: Us
     let (here, files) = (code.unit(from), code.repository.files());
     let mut definers = code.repository.defining(used.name);
     definers.retain(|&file| {
-        let serves_tests = holds_tests(&files[file]) && holds_tests(&files[from]);
+        let holds_tests = code.label(file).holds_tests;
         file == from
-            || serves_tests
-            || matches!(files[file].role, Role::Source | Role::Settings)
-                && !holds_tests(&files[file])
+            || holds_tests && code.label(from).holds_tests
+            || !holds_tests && matches!(files[file].role, Role::Source | Role::Settings)
     });
     definers.sort_by_cached_key(|&file| {
-        let path = code.path(file);
         (
             file != from,
-            !here.imports(path),
+            !here.imports(&code.label(file).module),
             !code.has_read(file),
-            usize::MAX - closeness(path, here.source.path),
+            usize::MAX - closeness(code.path(file), here.source.path),
         )
     });
     let mut found = Vec::new();
+    let is_common = !definers.is_empty() && is_common(used.name);
     for (at, file) in definers.into_iter().enumerate() {
         let is_wanted = at < MAX_DEFINERS || code.has_read(file);
         let there = is_wanted.then(|| code.read(file)).flatten();
         let Some(there) = there.filter(|there| there.family == here.family) else { continue };
         let parts = there.named.get(used.name).into_iter().flatten();
-        found.extend(parts.map(|&part| ((file, part), fit(&here, owner, used, &there, part))));
+        let ties = Ties { is_imported: here.imports(&code.label(file).module), is_common };
+        let fit = |part| fit(&here, owner, used, ties, &there, part);
+        found.extend(parts.map(|&part| ((file, part), fit(part))));
     }
     found.retain(|&(_, fit)| fit > 0.0);
     // A type and its extensions are one meaning.
@@ -141,9 +160,25 @@ fn meanings(code: &mut Code<'_, '_>, from: FileId, owner: Option<&str>, used: Us
     found.into_iter().map(|(spot, fit)| (spot, weight(fit))).collect()
 }
 
+/// What holds for all the definitions of a name in one file.
+#[derive(Clone, Copy)]
+struct Ties {
+    /// Whether the file of the use imports theirs.
+    is_imported: bool,
+    /// Whether the name is one such as `get`.
+    is_common: bool,
+}
+
 /// How well a definition fits a use of its name: 1 if it is plausible, and more if it is singled
 /// out.
-fn fit(here: &Unit<'_>, owner: Option<&str>, used: Use<'_>, there: &Unit<'_>, at: usize) -> f32 {
+fn fit(
+    here: &Unit<'_>,
+    owner: Option<&str>,
+    used: Use<'_>,
+    ties: Ties,
+    there: &Unit<'_>,
+    at: usize,
+) -> f32 {
     let (part, path) = (&there.parts[at], there.source.path);
     let is_here = path == here.source.path;
     let is_local = there.parts[there.source.parents[at]].is_function();
@@ -156,9 +191,9 @@ fn fit(here: &Unit<'_>, owner: Option<&str>, used: Use<'_>, there: &Unit<'_>, at
     }
     let is_own = part.owner.is_some() && part.owner == owner;
     let knows_type = part.owner.is_some_and(|name| here.mentions(name));
-    let is_near = is_here || here.imports(path) || folder(path) == folder(here.source.path);
+    let is_near = is_here || ties.is_imported || folder(path) == folder(here.source.path);
     let is_capitalised = used.name.starts_with(char::is_uppercase);
-    let stranger = if is_common(used.name) { COMMON } else { STRANGER };
+    let stranger = if ties.is_common { COMMON } else { STRANGER };
     let place = match (used.qualifier, part.owner) {
         (Some(name), Some(owner)) if name.eq_ignore_ascii_case(owner) => 20.0,
         (Some(name), _) if is_own && CONVENTIONS.selves.has(name) => 20.0,
@@ -166,14 +201,14 @@ fn fit(here: &Unit<'_>, owner: Option<&str>, used: Use<'_>, there: &Unit<'_>, at
         (Some(_), Some(_)) if knows_type => 2.0,
         (Some(_), Some(_)) => stranger,
         (Some(_), None) if is_here => 0.5 * stranger,
-        (Some(_), None) if here.imports(path) => 1.0,
+        (Some(_), None) if ties.is_imported => 1.0,
         (Some(_), None) => stranger,
         (None, Some(_)) if is_own && used.is_call => 4.0,
         (None, Some(_)) if is_capitalised || used.is_call && knows_type => 0.8,
         (None, Some(_)) if used.is_call => 0.4 * stranger,
         (None, Some(_)) => 0.0,
         (None, None) if is_here => 20.0,
-        (None, None) if here.imports(path) => 5.0,
+        (None, None) if ties.is_imported => 5.0,
         (None, None) if is_near => 1.0,
         (None, None) => stranger,
     };

@@ -3,20 +3,31 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use squeeze_engine::query::{Term, Terms};
 
-use super::unit::Unit;
+use super::unit::{Unit, holds_tests, module_name};
+use crate::graph::folded;
 use crate::{Field, FileId, Repository};
 
 /// A definition: its file, and its index there.
 pub(super) type Spot = (FileId, usize);
 
+/// What a file's path says of it.
+pub(super) struct Label {
+    /// The name by which it is imported, without case or `_`.
+    pub module: String,
+    pub holds_tests: bool,
+}
+
 /// Reads files as they are asked for.
 pub(super) struct Code<'a, 'r> {
     pub repository: &'a Repository<'r>,
     texts: &'a [OnceCell<String>],
-    units: FxHashMap<FileId, Rc<Unit<'a>>>,
+    labels: Vec<OnceCell<Label>>,
+    units: Vec<Option<Rc<Unit<'a>>>>,
+    /// Per file that has been read, how many definitions were read before it.
+    first_numbers: Vec<usize>,
+    definition_count: usize,
     /// How many more terms of text may be read.
     allowance: usize,
     terms: Terms,
@@ -28,7 +39,10 @@ impl<'a, 'r> Code<'a, 'r> {
         Self {
             repository,
             texts,
-            units: FxHashMap::default(),
+            labels: texts.iter().map(|_| OnceCell::new()).collect(),
+            units: vec![None; texts.len()],
+            first_numbers: vec![0; texts.len()],
+            definition_count: 0,
             allowance: 0,
             terms: Terms::default(),
         }
@@ -46,25 +60,42 @@ impl<'a, 'r> Code<'a, 'r> {
             self.allowance = self.allowance.saturating_sub(length as usize);
             let text = self.repository.read(file).ok()?.replace("\r\n", "\n");
             let unit = Unit::new(self.repository, file, self.texts[file].get_or_init(|| text));
-            self.units.insert(file, Rc::new(unit));
+            self.first_numbers[file] = self.definition_count;
+            self.definition_count += unit.parts.len();
+            self.units[file] = Some(Rc::new(unit));
         }
-        self.units.get(&file).cloned()
+        self.units[file].clone()
     }
 
     pub fn has_read(&self, file: FileId) -> bool {
-        self.units.contains_key(&file)
+        self.units[file].is_some()
     }
 
     /// The file of a definition that has been found, and so read.
     pub fn unit(&self, file: FileId) -> Rc<Unit<'a>> {
-        Rc::clone(&self.units[&file])
+        self.units[file].clone().expect("the file has been read")
+    }
+
+    /// How many definitions have been read.
+    pub fn definition_count(&self) -> usize {
+        self.definition_count
+    }
+
+    /// A definition's own number, which is below that count and never changes.
+    pub fn number(&self, (file, part): Spot) -> usize {
+        self.first_numbers[file] + part
+    }
+
+    pub fn label(&self, file: FileId) -> &Label {
+        self.labels[file].get_or_init(|| Label {
+            module: folded(module_name(self.path(file))),
+            holds_tests: holds_tests(&self.repository.files()[file]),
+        })
     }
 
     /// The files that have been read, in order.
     pub fn files(&self) -> Vec<FileId> {
-        let mut files = Vec::from_iter(self.units.keys().copied());
-        files.sort_unstable();
-        files
+        (0..self.units.len()).filter(|&file| self.has_read(file)).collect()
     }
 
     pub fn path(&self, file: FileId) -> &'a str {

@@ -1,8 +1,9 @@
 //! How likely a test is to run each definition.
 
 use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use squeeze_engine::query::Term;
 
 use super::calls::{Calls, Weighted};
@@ -41,8 +42,6 @@ const FILE_IN_TITLE: f32 = 2.0;
 /// test does not reach.
 const IN_SUBJECT: f32 = 1.5;
 const UNMADE: f32 = 0.5;
-/// The power of a call's share that counts for a method whose type is reached.
-const DISPATCH_POWER: f32 = 0.2;
 
 /// Per definition, the weight of the likeliest way to it.
 pub(super) type Reach = FxHashMap<Spot, f32>;
@@ -124,23 +123,27 @@ impl<'a, 'r> Walker<'a, 'r> {
         // The bits of positive numbers have their order.
         let mut queue: BinaryHeap<_> =
             starts.iter().map(|&(spot, weight)| (weight.to_bits(), spot)).collect();
-        let mut reach = Reach::default();
+        let mut reach = Reach::with_capacity_and_hasher(MAX_REACHED, FxBuildHasher);
+        // By the numbers of definitions: the same as `made`, and the best weight in the queue.
+        let mut types = vec![0.0_f32; self.code.definition_count()];
+        made.iter().for_each(|(&spot, &weight)| types[self.code.number(spot)] = weight);
+        let mut queued = vec![0.0_f32; types.len()];
         while let Some((bits, spot)) = queue.pop().filter(|_| reach.len() < MAX_REACHED) {
-            if reach.contains_key(&spot) {
-                continue;
-            }
-            let weight = f32::from_bits(bits);
-            reach.insert(spot, weight);
+            let Entry::Vacant(reached) = reach.entry(spot) else { continue };
+            let weight = *reached.insert(f32::from_bits(bits));
             let unit = self.code.unit(spot.0);
             let part = &unit.parts[spot.1];
-            let onward = weight * hop(part);
-            for &(callee, share) in self.calls.from(&mut self.code, spot).iter() {
-                let by_type = made.get(&callee).filter(|_| part.is_function());
-                let by_type =
-                    by_type.map_or(0.0, |made| made.min(onward) * share.powf(DISPATCH_POWER));
-                let weight = by_type.max(onward * share);
-                if weight >= LEAST && !reach.contains_key(&callee) {
-                    queue.push((weight.to_bits(), callee));
+            let (onward, is_function) = (weight * hop(part), part.is_function());
+            let callees = self.calls.from(&mut self.code, spot);
+            queued.resize(self.code.definition_count(), 0.0);
+            queued[self.code.number(spot)] = f32::INFINITY;
+            for callee in callees.iter() {
+                let made = types.get(callee.number).filter(|_| is_function);
+                let by_type = made.map_or(0.0, |made| made.min(onward) * callee.share_by_type);
+                let weight = by_type.max(onward * callee.share);
+                if weight >= LEAST && weight > queued[callee.number] {
+                    queued[callee.number] = weight;
+                    queue.push((weight.to_bits(), callee.spot));
                 }
             }
         }

@@ -109,9 +109,9 @@ impl<'a> Unit<'a> {
         self.words.contains(word)
     }
 
-    /// Whether an import names the file at `path`, or the folder of a file that stands for it.
-    pub fn imports(&self, path: &str) -> bool {
-        self.imported.contains(&folded(module_name(path)))
+    /// Whether an import names `module`, which has no case or `_`.
+    pub fn imports(&self, module: &str) -> bool {
+        self.imported.contains(module)
     }
 }
 
