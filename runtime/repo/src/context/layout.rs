@@ -1,8 +1,10 @@
 //! Choosing the excerpts that fit a budget, and writing them with their citations.
 
 use std::fmt::Write;
+use std::iter::repeat_n;
 use std::ops::Range;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use squeeze_engine::fit::{Aim, Item, best_by_worth};
 use squeeze_engine::query::Source;
@@ -74,23 +76,14 @@ impl<'a> Layout<'a> {
     }
 
     pub fn fit(&self) -> Context {
-        let mut items = Vec::new();
-        for Ranked { source, values } in &self.files {
-            let marker = count_tokens(source.path.as_bytes()) as u32 + CITATION;
-            // No excerpt runs from one file into the next.
-            items.push(Item { value: 0.0, cost: None, marker: 0, depth: 0 });
-            items.extend(source.lines.iter().zip(values).map(|(line, &value)| {
-                let cost = if value > 0.0 { count_tokens(line.as_bytes()) } else { line.len() / 3 };
-                Item {
-                    value,
-                    cost: Some(cost as u32 + u32::from(!line.is_empty())),
-                    marker,
-                    depth: 0,
-                }
-            }));
-        }
+        // Each item stands for so many lines.
+        let (items, lengths): (Vec<_>, Vec<_>) = self.files.par_iter().flat_map_iter(items).unzip();
         let fitted = best_by_worth(&items, 0, self.budget, Aim::Fullest, |shown| {
-            let context = self.write(shown);
+            let lines = shown
+                .into_iter()
+                .zip(&lengths)
+                .flat_map(|(is_shown, &lines)| repeat_n(is_shown, lines));
+            let context = self.write(lines.collect());
             let tokens = context.tokens;
             (context, tokens)
         });
@@ -142,6 +135,33 @@ impl<'a> Layout<'a> {
         }
         Context { tokens: count_tokens(text.as_bytes()), text, excerpts, pointers }
     }
+}
+
+/// What the packer chooses from, each with the number of lines that it stands for. The first is no
+/// line, and keeps an excerpt from running from one file into the next.
+fn items(Ranked { source, values }: &Ranked<'_>) -> Vec<(Item, usize)> {
+    let marker = count_tokens(source.path.as_bytes()) as u32 + CITATION;
+    let lines = Vec::from_iter(source.lines.iter().zip(values).map(|(line, &value)| {
+        let cost = if value > 0.0 { count_tokens(line.as_bytes()) } else { line.len() / 3 };
+        Item { value, cost: Some(cost as u32 + u32::from(!line.is_empty())), marker, depth: 0 }
+    }));
+    let never_shown = Item { value: 0.0, cost: None, marker, depth: 0 };
+    let mut items = vec![(Item { marker: 0, ..never_shown }, 1)];
+    let alone = |line: &Item| (*line, 1);
+    for run in lines.chunk_by(|one, next| one.value == 0.0 && next.value == 0.0) {
+        // Lines of no worth are shown only to save a citation, and most cost more than that.
+        if run[0].value > 0.0 || run.iter().filter_map(|line| line.cost).sum::<u32>() <= marker {
+            items.extend(run.iter().map(alone));
+            continue;
+        }
+        let is_free = |line: &&Item| line.cost == Some(0);
+        let start = run.iter().take_while(is_free).count();
+        let end = run.len() - run.iter().rev().take_while(is_free).count();
+        items.extend(run[..start].iter().map(alone));
+        items.push((never_shown, end - start));
+        items.extend(run[end..].iter().map(alone));
+    }
+    items
 }
 
 /// The runs of shown lines, without blank lines at their ends.

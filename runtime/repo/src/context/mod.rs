@@ -32,11 +32,12 @@ mod roles;
 mod source;
 mod strength;
 mod uses;
+mod vocabulary;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use squeeze_engine::fit::normalise;
-use squeeze_engine::query::{Features, MAX_QUERY, Query, Terms, locations};
+use squeeze_engine::query::{Features, MAX_QUERY, Query, locations};
 use squeeze_ruleset::RuleSet;
 
 use crate::{FileId, Repository, check_budget};
@@ -45,6 +46,7 @@ use candidates::Candidates;
 use failing::Run;
 use layout::{Layout, Ranked};
 pub use source::source;
+use vocabulary::Vocabulary;
 
 /// The budget where a caller gives none.
 pub const DEFAULT_BUDGET: usize = 3000;
@@ -83,7 +85,8 @@ pub fn context(
     let mut candidates = Candidates::of(repository, &query, budget);
     let has_leads = !suspects.is_empty() || !candidates.places.is_empty();
     let texts = read(repository, &candidates.files)?;
-    let mut files = rank_lines(repository, rules, &query, &mut candidates, &texts);
+    let vocabulary = Vocabulary::default();
+    let mut files = rank_lines(repository, rules, &query, &mut candidates, &texts, &vocabulary);
 
     let odds = candidates.features.odds(rules, "files").into_iter().zip(&candidates.priors);
     let mut shares: Vec<f32> = odds.map(|(odds, prior)| (odds * prior).powf(FLATTENING)).collect();
@@ -108,7 +111,7 @@ pub fn context(
     files.iter_mut().flat_map(|file| &mut file.values).for_each(|value| *value /= total.max(1.0));
     Ok(match has_leads {
         true => Layout::new(files, budget).fit(),
-        false => strength::answer(repository, &query, files, budget),
+        false => strength::answer(repository, &query, files, budget, &vocabulary),
     })
 }
 
@@ -149,7 +152,7 @@ pub fn file_features(
     let query = Query::new(rules, query);
     let mut candidates = Candidates::of(repository, &query, DEFAULT_BUDGET);
     let texts = read(repository, &candidates.files)?;
-    rank_lines(repository, rules, &query, &mut candidates, &texts);
+    rank_lines(repository, rules, &query, &mut candidates, &texts, &Vocabulary::default());
     Ok((candidates.files, candidates.features))
 }
 
@@ -164,10 +167,11 @@ fn rank_lines<'a>(
     query: &Query,
     candidates: &mut Candidates,
     texts: &'a [String],
+    vocabulary: &Vocabulary,
 ) -> Vec<Ranked<'a>> {
-    let rank = |terms: &mut Terms, (&file, text): (&FileId, &'a String)| {
+    let rank = |(&file, text): (&FileId, &'a String)| {
         let source = source(repository, file, text);
-        let features = source.features(query, terms);
+        let features = vocabulary.with(|terms| source.features(query, terms));
         let mut values = source.odds(rules, &features);
         let total = normalise(&mut values);
         let logic = features.column("logic").iter().sum::<f32>() / values.len() as f32;
@@ -175,7 +179,7 @@ fn rank_lines<'a>(
         (Ranked { source, values }, (total, logic, best))
     };
     let files = candidates.files.par_iter().zip(texts);
-    let (ranked, found): (Vec<_>, Vec<_>) = files.map_init(Terms::default, rank).unzip();
+    let (ranked, found): (Vec<_>, Vec<_>) = files.map(rank).unzip();
     candidates
         .features
         .add("odds of lines", found.iter().map(|(total, ..)| total.max(1e-3).ln() / 2.0));

@@ -6,7 +6,7 @@ use crate::{FileId, Repository};
 
 /// A file's `text` with the definitions that the index has for it.
 pub fn source<'a>(repository: &'a Repository<'_>, file: FileId, text: &'a str) -> Source<'a> {
-    let syntax = repository.syntax(file);
+    let syntax = repository.outline(file);
     let symbols = syntax.definitions.into_iter();
     let found =
         symbols.map(|symbol| Definition { name: symbol.name, lines: symbol.lines }).collect();

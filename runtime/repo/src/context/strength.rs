@@ -19,6 +19,7 @@ use squeeze_engine::{Marker, count_tokens};
 
 use super::answer::Context;
 use super::layout::{Layout, Ranked};
+use super::vocabulary::Vocabulary;
 use crate::{Field, Repository};
 
 /// A query of more words, or of more lines, is an issue.
@@ -58,6 +59,7 @@ pub(super) fn answer(
     query: &Query,
     mut files: Vec<Ranked<'_>>,
     budget: usize,
+    vocabulary: &Vocabulary,
 ) -> Context {
     let is_question = query.text.trim().lines().count() <= QUESTION_LINES
         && identifiers(&query.text).count() <= QUESTION_WORDS;
@@ -65,8 +67,8 @@ pub(super) fn answer(
         return Layout::new(files, budget).fit();
     }
     let weights = weights(repository, query, !is_question);
-    let in_file = |terms: &mut Terms, (at, file)| units(at, file, query, &weights, terms);
-    let units = files.par_iter().enumerate().map_init(Terms::default, in_file);
+    let in_file = |(at, file)| vocabulary.with(|terms| units(at, file, query, &weights, terms));
+    let units = files.par_iter().enumerate().map(in_file);
     let mut units: Vec<Unit> = units.flatten_iter().collect();
     units.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     let best = units.iter().map(|unit| unit.cover).fold(0.0, f32::max);

@@ -12,6 +12,7 @@ use super::skipped::Reason;
 /// A file is minified if it has more bytes than the first, in lines that average over the second.
 const MINIFIED_SIZE: usize = 4096;
 const MINIFIED_LINE: usize = 1000;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The content of a plain file of at most `limit` bytes.
 pub fn bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Reason> {
@@ -36,12 +37,17 @@ pub fn decoded(bytes: &[u8]) -> Result<String, Reason> {
     if memchr::memchr(0, &utf8).is_some() {
         return Err(Reason::Binary);
     }
-    let mut text = String::with_capacity(utf8.len());
-    for chunk in utf8.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&utf8).utf8_chunks() {
-        text += chunk.valid();
-        text.extend(chunk.invalid().iter().copied().map(char::from));
+    if utf8.starts_with(BYTE_ORDER_MARK) {
+        utf8.drain(..BYTE_ORDER_MARK.len());
     }
-    Ok(text)
+    Ok(String::from_utf8(utf8).unwrap_or_else(|mixed| {
+        let mut text = String::new();
+        for chunk in mixed.as_bytes().utf8_chunks() {
+            text += chunk.valid();
+            text.extend(chunk.invalid().iter().copied().map(char::from));
+        }
+        text
+    }))
 }
 
 /// The text of a file that says which others may be read.
