@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use squeeze_engine::query::{Query, Terms};
 
+use crate::Field;
 use crate::graph::{Graph, Place, folded};
 
 /// A match with less than this share of the best one's score is left out.
@@ -27,10 +28,18 @@ impl Graph<'_> {
         // No name has all the words of a long text.
         let attainable = weights.iter().take(4).sum::<f64>().max(f64::MIN_POSITIVE);
 
+        // Stemming every name would take longer than all the rest.
+        let mut may_match = vec![false; self.nodes.len()];
+        for (file, _) in
+            query.terms.keys().flat_map(|&term| self.repository.postings(Field::Names, term))
+        {
+            may_match[file] = true;
+        }
+
         let mut score = |place: Place| {
             let node = &self.nodes[place.file()];
             let name = &node.symbol(place.definition()).name;
-            let mut words = terms.in_text(name);
+            let mut words = if may_match[place.file()] { terms.in_text(name) } else { Vec::new() };
             words.sort_unstable();
             words.dedup();
             let found = Vec::from_iter(words.iter().filter_map(|it| query.terms.get(it)));

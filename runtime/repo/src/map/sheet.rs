@@ -1,8 +1,10 @@
 //! Writing definitions as their own lines, under the paths of their files.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use anyhow::{Error, Result};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Graph, Place};
@@ -21,7 +23,7 @@ pub(super) struct Sheet<'a> {
     copies: FxHashMap<usize, usize>,
     /// Whether a definition's number is its whole range.
     has_ranges: bool,
-    lines: FxHashMap<usize, Vec<String>>,
+    lines: FxHashMap<usize, Lines>,
     failure: Option<Error>,
 }
 
@@ -39,6 +41,7 @@ impl<'a> Sheet<'a> {
             order.extend(shown.is_empty().then_some(place.file()));
             shown.extend(node.around(place.definition()).chain([place.definition()]));
         }
+        self.read(&order);
         order.into_iter().map(|file| self.of_file(file, &by_file[&file])).collect()
     }
 
@@ -47,16 +50,23 @@ impl<'a> Sheet<'a> {
         self.failure.map_or(Ok(()), Err)
     }
 
-    fn of_file(&mut self, file: usize, definitions: &[usize]) -> String {
-        let node = &self.graph.nodes[file];
-        let lines = self.lines.entry(file).or_insert_with(|| {
-            let text = self.graph.repository.read(file).map_err(|it| self.failure = Some(it));
-            text.unwrap_or_default().lines().map(shortened).collect()
-        });
+    fn read(&mut self, files: &[usize]) {
+        let repository = self.graph.repository;
+        let unread = Vec::from_iter(files.iter().filter(|file| !self.lines.contains_key(file)));
+        let read = unread.into_par_iter().map(|&file| (file, repository.read(file).map(Lines::of)));
+        for (file, lines) in read.collect::<Vec<_>>() {
+            let lines = lines.map_err(|error| self.failure = Some(error));
+            self.lines.insert(file, lines.unwrap_or_default());
+        }
+    }
+
+    fn of_file(&self, file: usize, definitions: &[usize]) -> String {
+        let (node, lines) = (&self.graph.nodes[file], &self.lines[&file]);
         // Per line shown, the last line of the longest definition that starts there.
         let mut shown = BTreeMap::new();
         for symbol in definitions.iter().map(|&it| node.symbol(it)) {
-            for at in (symbol.lines.start..lines.len()).take(signature_length(symbol, lines)) {
+            for at in (symbol.lines.start..lines.spans.len()).take(signature_length(symbol, lines))
+            {
                 let end = shown.entry(at).or_insert(0);
                 if at == symbol.lines.start {
                     *end = symbol.lines.end.max(*end);
@@ -72,24 +82,43 @@ impl<'a> Sheet<'a> {
         for (at, end) in shown {
             let range =
                 if self.has_ranges && end > at + 1 { format!("-{end}") } else { String::new() };
-            text += &format!("{}{range}: {}\n", at + 1, lines[at]);
+            text += &format!("{}{range}: {}\n", at + 1, lines.shortened(at));
         }
         text
     }
 }
 
-fn shortened(line: &str) -> String {
-    let line = line.trim_end();
-    let kept = &line[..line.floor_char_boundary(MAX_LINE)];
-    plain(kept) + if kept.len() < line.len() { "…" } else { "" }
+#[derive(Default)]
+struct Lines {
+    text: String,
+    spans: Vec<Range<usize>>,
+}
+
+impl Lines {
+    fn of(text: String) -> Self {
+        let span = |line: &str| {
+            let start = line.as_ptr().addr() - text.as_ptr().addr();
+            start..start + line.len()
+        };
+        Self { spans: text.lines().map(span).collect(), text }
+    }
+
+    fn shortened(&self, at: usize) -> String {
+        let line = self.text[self.spans[at].clone()].trim_end();
+        let kept = &line[..line.floor_char_boundary(MAX_LINE)];
+        plain(kept) + if kept.len() < line.len() { "…" } else { "" }
+    }
 }
 
 /// The lines up to the one that closes a function's parameters.
-fn signature_length(symbol: &Symbol, lines: &[String]) -> usize {
-    let (own, mut depth) = (lines.iter().skip(symbol.lines.start).take(symbol.lines.len()), 0);
-    let closing = own.take(MAX_SIGNATURE).position(|line| {
+fn signature_length(symbol: &Symbol, lines: &Lines) -> usize {
+    if !matches!(symbol.kind, Kind::Function | Kind::Method) {
+        return 1;
+    }
+    let (own, mut depth) = (symbol.lines.start..symbol.lines.end.min(lines.spans.len()), 0);
+    let closing = own.take(MAX_SIGNATURE).map(|at| lines.shortened(at)).position(|line| {
         depth += line.matches('(').count() as isize - line.matches(')').count() as isize;
         depth <= 0 || line.ends_with('{') && !line.ends_with("({")
     });
-    closing.filter(|_| matches!(symbol.kind, Kind::Function | Kind::Method)).map_or(1, |it| it + 1)
+    closing.map_or(1, |last| last + 1)
 }

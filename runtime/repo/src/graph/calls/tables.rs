@@ -148,10 +148,14 @@ impl<'a> Tables<'a> {
         let all = &self.nodes[file].syntax.usage.bindings;
         let order = |bound: &Binding| {
             let holder = bound.holder.map(|holder| holder as usize);
-            bound.name.as_str().cmp(name).then(holder.cmp(&scope.unwrap_or(holder)))
+            // Some names are empty, and `memcmp` is very slow on their dangling pointers.
+            bound.name.bytes().cmp(name.bytes()).then(holder.cmp(&scope.unwrap_or(holder)))
         };
-        all.partition_point(|bound| order(bound).is_lt())
-            ..all.partition_point(|bound| order(bound).is_le())
+        let start = all.partition_point(|bound| order(bound).is_lt());
+        match all.get(start).is_some_and(|bound| order(bound).is_eq()) {
+            true => start..start + all[start..].partition_point(|bound| order(bound).is_eq()),
+            false => start..start,
+        }
     }
 
     pub fn binding(&self, file: usize, at: usize) -> &'a Binding {
