@@ -1,6 +1,7 @@
 //! The `--root` option, and the folder that the repository tools read.
 
 use std::env;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -38,8 +39,9 @@ impl Root {
         Ok(rules)
     }
 
-    pub fn open<'r>(&self, rules: &'r RuleSet) -> Result<Repository<'r>> {
-        open(&self.folder()?, rules)
+    /// For a command that then ends, so that freeing the index would only take time.
+    pub fn open<'r>(&self, rules: &'r RuleSet) -> Result<ManuallyDrop<Repository<'r>>> {
+        open(&self.folder()?, rules).map(ManuallyDrop::new)
     }
 }
 

@@ -37,7 +37,8 @@ impl ShowContext {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         check_budget(self.budget)?;
         let (query, rules) = (self.query()?, self.root.rules()?);
-        let context = context(&self.root.open(&rules)?, &rules, &query, self.budget)?;
+        let repository = self.root.open(&rules)?;
+        let context = context(&repository, &rules, &query, self.budget)?;
         let text = if self.json { serde_json::to_string(&context)? + "\n" } else { context.text };
         Ok(out.write_all(text.as_bytes())?)
     }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -55,7 +56,7 @@ impl ShowGraph {
         };
         let rules = self.root.rules()?;
         let repository = self.root.open(&rules)?;
-        let graph = Graph::of(&repository);
+        let graph = ManuallyDrop::new(Graph::of(&repository));
         let format = if self.mermaid { Format::Mermaid } else { Format::Text };
         let answer = graph.answer(question, format, self.budget)?;
         if let Some(file) = &self.html {

@@ -1,6 +1,7 @@
 //! `squeeze map`.
 
 use std::io::Write;
+use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use squeeze_repo::check_budget;
@@ -39,7 +40,8 @@ impl ShowMap {
         let (query, rules) = (self.query.map(query_text).transpose()?, self.root.rules()?);
         let request =
             Request { path: self.path.as_deref(), query: query.as_deref(), budget: self.budget };
-        let map = Graph::of(&self.root.open(&rules)?).map(request)?;
+        let repository = self.root.open(&rules)?;
+        let map = ManuallyDrop::new(Graph::of(&repository)).map(request)?;
         let text = if self.json { serde_json::to_string(&map)? + "\n" } else { map.text };
         Ok(out.write_all(text.as_bytes())?)
     }
