@@ -23,6 +23,7 @@ from shapes import SHAPES
 
 ADAPTERS = Path(__file__).resolve().with_name("adapters.py")
 SHAPE_BYTES = 1_700_000
+VIEWS = ("map", "graph")
 
 Words = list[str | Path]
 # By name; `None` for a peer that is missing.
@@ -79,6 +80,17 @@ class Bench:
             command: Words = [self.squeeze, "hook", "claude", f"{size}.json"]
             contenders.append(Contender(f"{size:,} bytes", command))
         print_table("A hook", contenders)
+
+    def run(self) -> None:
+        path = inputs.failed_tests(2048).path
+        # By itself `cat` reads a file, which squeeze would leave as it is.
+        child: Words = ["sh", "-c", 'cat "$0"', path]
+        contenders = [
+            Contender("The child alone", child),
+            Contender("squeeze apply", [self.squeeze, "apply", path]),
+            Contender("squeeze run", [self.squeeze, "run", "--", *child]),
+        ]
+        print_table("A child that prints 2 KB", contenders)
 
     def pipeline(self) -> None:
         path = self.logs.path
@@ -148,13 +160,15 @@ class Bench:
             search = Contender("rg", ["rg", "--count", "import", root])
             print_table("A cold `context`", [search, Contender("squeeze", command, fresh="home")])
             print_table("A warm `context`", [search, Contender("squeeze", command)])
+            views = [Contender(view, [self.squeeze, view, "--root", root]) for view in VIEWS]
+            print_table("A warm `map` and `graph`", [search, *views])
 
 
 def judged(commands: Commands, judge: Callable[[bytes], str]) -> list[Contender]:
     return [Contender(name, command, judge) for name, command in commands.items() if command]
 
 
-WORKS = ["tests", "hook", "pipeline", "redact", "templates", "memory", "growth", "context"]
+WORKS = ["tests", "hook", "run", "pipeline", "redact", "templates", "memory", "growth", "context"]
 
 
 def main() -> None:
@@ -168,7 +182,7 @@ def main() -> None:
     parser.add_argument("corpus", type=existing, help="labelled logs, such as ci-travis.jsonl.zst")
     parser.add_argument("--peers", type=existing, default=".", help="the folder of install.sh")
     parser.add_argument("--only", action="append", choices=WORKS, help="default: all")
-    parser.add_argument("--repository", type=existing, help="a repository for `context`")
+    parser.add_argument("--repository", type=existing, help="for `context`, `map` and `graph`")
     parser.add_argument("--query", help="a question about it")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
