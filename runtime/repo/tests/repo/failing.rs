@@ -99,3 +99,17 @@ fn a_place_past_the_end_of_an_edited_file_does_no_harm() {
     let (tree, output) = project(PYTEST);
     assert_shows_fault(&ask(&tree, &output.replace("test_orders.py:9", "test_orders.py:900")));
 }
+
+#[test]
+fn a_word_of_a_question_is_not_taken_for_a_failed_test() {
+    let tree = Tree::new(&[
+        ("src/session.rs", "pub fn expire_sessions(timeout: u32) -> u32 {\n    timeout\n}\n"),
+        ("src/clock.rs", "pub fn advance(step: u32) -> u32 {\n    step + 1\n}\n"),
+        ("tests/clock.rs", "#[test]\nfn timeout() {\n    assert_eq!(clock::advance(1), 1);\n}\n"),
+    ]);
+    for question in ["where are sessions expired after a timeout", "session timeout error"] {
+        let text = ask(&tree, question).text;
+        assert!(text.contains("expire_sessions") && !text.contains("step + 1"), "{text}");
+    }
+    assert_shows_fault(&ask(&tree, "running 1 test\ntest timeout ... FAILED\n"));
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use squeeze_engine::query::{Location, identifiers};
+use squeeze_engine::query::{Location, identifiers, is_sentence};
 
 use super::code::{Code, Spot};
 use super::conventions::CONVENTIONS;
@@ -19,6 +19,8 @@ const MAX_FILES: usize = 12;
 /// The most words of a title, and how many may follow it on a line, as a duration does.
 const MAX_TITLE: usize = 40;
 const AFTER_TITLE: usize = 3;
+/// The lines in [`Run::naming`] that only sound like a failure.
+const UNKNOWN_TO_RULES: usize = 2;
 
 /// What a run points at.
 #[derive(Default)]
@@ -68,7 +70,8 @@ impl Evidence {
             let mut distinct = FxHashSet::default();
             for line in lines.iter().filter(|&line| distinct.insert(line)).take(MAX_LINES) {
                 evidence.names.extend(identifiers(line).map(|(_, name)| name.to_owned()));
-                for test in evidence.tests_named(code, line) {
+                let is_prose = sort == UNKNOWN_TO_RULES && (run.is_one_line || is_sentence(line));
+                for test in evidence.tests_named(code, line, is_prose) {
                     evidence.tests.extend(seen.insert(test).then_some(test));
                     sure.insert(test);
                     has_names = true;
@@ -87,7 +90,9 @@ impl Evidence {
 
     /// The tests that `line` names. Of several with one name, those count whose file, class or
     /// group it names too, and then those in which the run has a place.
-    fn tests_named(&mut self, code: &mut Code<'_, '_>, line: &str) -> Vec<Spot> {
+    ///
+    /// In prose a plain word such as `timeout` is only a word, though a test may be called so.
+    fn tests_named(&mut self, code: &mut Code<'_, '_>, line: &str, is_prose: bool) -> Vec<Spot> {
         let words: FxHashSet<&str> = identifiers(line).map(|(_, word)| word).collect();
         let (mut found, mut suites) = (Vec::new(), Vec::new());
         for name in identifiers(line)
@@ -95,14 +100,17 @@ impl Evidence {
             .chain(titles(line))
             .filter(|name| !CONVENTIONS.tests.has(name))
         {
+            let is_plain =
+                name.chars().all(char::is_lowercase) && !line.contains(&format!("::{name}"));
+            if is_plain && is_prose {
+                continue;
+            }
             let mut files = code.repository.defining(name);
             let is_cited = |code: &Code, file: FileId| words.contains(module_name(code.path(file)));
             if files.len() > MAX_FILES {
                 files.retain(|&file| code.has_read(file) || is_cited(code, file));
             }
             // A file of source may have tests inside, but is not read for every word of a message.
-            let is_plain =
-                name.chars().all(char::is_lowercase) && !line.contains(&format!("::{name}"));
             files.retain(|&file| {
                 !is_plain || code.has_read(file) || holds_tests(&code.repository.files()[file])
             });

@@ -21,6 +21,8 @@ pub(crate) struct Run {
     pub is_quoted: bool,
     /// Whether a rule knows its totals.
     pub(super) has_totals: bool,
+    /// Whether it is a single line, as a question is.
+    pub(super) is_one_line: bool,
 }
 
 impl Run {
@@ -57,6 +59,7 @@ impl Run {
             naming,
             is_quoted: !is_whole && sentences >= least.max((share * lines.len() as f32) as usize),
             has_totals,
+            is_one_line: !output.trim().contains('\n'),
         })
     }
 }
