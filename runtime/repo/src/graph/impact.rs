@@ -16,6 +16,8 @@ use crate::listing::{did_not_fit, files_and_tests, fit, plain};
 
 /// How many names, or further callers, the line of a file has.
 const NAMES_SHOWN: usize = 3;
+/// Uses that match by name alone are sought for no more definitions of one name.
+const MAX_NAMESAKES: usize = 256;
 
 /// A file that depends on the subject.
 #[derive(Serialize)]
@@ -126,7 +128,7 @@ impl Graph<'_> {
             false => subject.files.iter().flat_map(in_file).collect(),
         };
         let mut uses = FxHashMap::<usize, (BTreeSet<usize>, Vec<Place>)>::default();
-        let mut names = FxHashSet::default();
+        let (mut names, mut namesakes) = (FxHashSet::default(), FxHashMap::<_, usize>::default());
         for place in places {
             // Among all the names of a file, some match anything. The links have the likely ones.
             let is_likely = |user: usize| {
@@ -136,6 +138,10 @@ impl Graph<'_> {
             if !is_symbol && self.users[place.file()].is_empty()
                 || !names.insert((place.file(), self.name(place)))
             {
+                continue;
+            }
+            let name = &self.nodes[place.file()].symbol(place.definition()).name;
+            if *namesakes.entry(name).and_modify(|seen| *seen += 1).or_insert(1) > MAX_NAMESAKES {
                 continue;
             }
             for (user, holder) in self.calls().possible_users(&self.nodes, place) {

@@ -170,3 +170,13 @@ fn what_is_kept_follows_edits_and_heals() {
     }
     assert_eq!((damaged, &*callers(&tree, "total")), (2, "added aliased"));
 }
+
+#[test]
+fn a_name_with_very_many_overloads_keeps_its_callers() {
+    let overloads = (0..300).map(|n| format!("  static void put(T{n} item) {{}}\n"));
+    let tree = Tree::new(&[
+        ("Box.java", &format!("class Box {{\n{}}}\n", overloads.collect::<String>())),
+        ("Shop.java", "class Shop {\n  void pack() { Box.put(null); }\n}\n"),
+    ]);
+    assert_eq!(callers(&tree, "Box.put"), "Shop.pack");
+}

@@ -12,6 +12,9 @@ use crate::graph::{Node, Place, folder};
 use crate::syntax::usage::{Binding, Relation};
 use crate::syntax::{Kind, Symbol};
 
+/// A use means no more overloads of its name, which bounds what is kept for one use.
+const MAX_OVERLOADS: usize = 256;
+
 type Places<K> = FxHashMap<K, Vec<Place>>;
 
 pub(super) struct Tables<'a> {
@@ -104,7 +107,7 @@ impl<'a> Tables<'a> {
         }
         for at in members {
             let places = self.outer_members.entry((home, &node.symbol(at).name)).or_default();
-            places.push(Place::new(part.file(), at));
+            add_overload(places, Place::new(part.file(), at));
         }
     }
 
@@ -195,8 +198,14 @@ fn children((file, node): (usize, &Node)) -> Places<(Option<usize>, &str)> {
         if symbol.kind.is_referable() && !node.is_declaration(at) && node.stated_owner(at).is_none()
         {
             let places = children.entry((node.around(at).next(), &*symbol.name)).or_default();
-            places.push(Place::new(file, at));
+            add_overload(places, Place::new(file, at));
         }
     }
     children
+}
+
+fn add_overload(overloads: &mut Vec<Place>, place: Place) {
+    if overloads.len() < MAX_OVERLOADS {
+        overloads.push(place);
+    }
 }

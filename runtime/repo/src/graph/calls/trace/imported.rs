@@ -115,6 +115,9 @@ impl<'a> Trace<'_, 'a> {
             if found.is_some() {
                 return found;
             }
+            if is_open && self.is_exhausted() {
+                break;
+            }
         }
         (is_open && link.is_called).then_some(Meaning::Unbound)
     }

@@ -6,7 +6,7 @@ use crate::graph::families::Sight;
 use crate::syntax::Kind;
 use crate::syntax::usage::Relation;
 
-/// No more of a type's supertypes, or of the parts of a namespace, are looked at.
+/// No more of a type's supertypes or extensions, or of the parts of a namespace, are looked at.
 const MAX_RELATED: usize = 256;
 
 impl<'a> Trace<'_, 'a> {
@@ -84,7 +84,7 @@ impl<'a> Trace<'_, 'a> {
 
     fn bases(&self, of: Place) -> impl Iterator<Item = Meaning<'a>> {
         let extensions = self.tables.extensions.get(&of).into_iter().flatten().copied();
-        [of].into_iter().chain(extensions).flat_map(move |part| {
+        [of].into_iter().chain(extensions.take(MAX_RELATED)).flat_map(move |part| {
             let all = self.tables.bindings(part.file(), "", Some(Some(part.definition())));
             all.filter(move |&at| self.tables.binding(part.file(), at).relation == Relation::Base)
                 .map(move |at| self.bound(part.file(), at))
