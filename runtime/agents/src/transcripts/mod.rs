@@ -6,6 +6,7 @@
 mod audit;
 mod context;
 mod loaded;
+mod rehearsal;
 mod session;
 mod spending;
 
@@ -16,17 +17,16 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context as _, Result};
-use jiff::tz::TimeZone;
+use anyhow::{Context, Result};
 use serde::Serialize;
 use squeeze_engine::decode;
-use squeeze_proxy::history::{Context, Outcome, Rewriter};
-use squeeze_state::{Event, Summary, Tally};
+use squeeze_state::Summary;
 use walkdir::WalkDir;
 
 use crate::agent::Agent;
 use crate::terminal::{printable, say};
 use audit::Audit;
+use rehearsal::Rehearsal;
 use session::{Exchange, Session};
 pub use spending::{Part, Spending, Unused};
 
@@ -60,13 +60,11 @@ pub struct Replay {
 impl Replay {
     /// Replays the results from the time `start` on, in these files and under these folders.
     pub fn of<'a>(places: impl Iterator<Item = &'a PathBuf>, start: u64) -> Result<Self> {
-        // With the real ledger, results that the proxy has met would be replayed and not measured.
         let no_state = tempfile::tempdir().context("cannot make a temporary folder")?;
         let mut reader = Reader {
-            rewriter: Rewriter::new(no_state.path()),
+            rehearsal: Rehearsal::new(no_state.path()),
             start,
             seen: HashSet::new(),
-            tally: Tally::new(TimeZone::system()),
             audit: Audit::default(),
             replay: Self::default(),
         };
@@ -80,16 +78,16 @@ impl Replay {
                 }
             }
         }
-        Ok(Self { summary: reader.tally.finish(), bill: reader.audit.finish(), ..reader.replay })
+        let (summary, already_shrunk) = reader.rehearsal.finish();
+        Ok(Self { summary, already_shrunk, bill: reader.audit.finish(), ..reader.replay })
     }
 }
 
 struct Reader {
-    rewriter: Rewriter,
+    rehearsal: Rehearsal,
     start: u64,
     /// The hashes of the results so far, since a resumed or forked session repeats its parent's.
     seen: HashSet<u64>,
-    tally: Tally,
     audit: Audit,
     replay: Replay,
 }
@@ -130,8 +128,8 @@ impl Reader {
             match session.read(&line) {
                 Ok(exchanges) => {
                     self.audit.read(&line, session.time, session.time >= self.start);
-                    for exchange in &exchanges {
-                        self.audit.add_result(exchange);
+                    for exchange in exchanges {
+                        self.audit.add_result(&exchange);
                         self.count(exchange, &session);
                     }
                 }
@@ -142,25 +140,11 @@ impl Reader {
         Ok(())
     }
 
-    fn count(&mut self, exchange: &Exchange, session: &Session) {
+    fn count(&mut self, exchange: Exchange, session: &Session) {
         let mut hasher = DefaultHasher::new();
         exchange.request.hash(&mut hasher);
-        if session.time < self.start || !self.seen.insert(hasher.finish()) {
-            return;
-        }
-        let context =
-            Context { project: session.folder.clone(), dry_run: true, ..Context::default() };
-        let events = self
-            .rewriter
-            .rewrite(Some(exchange.format), exchange.request.as_bytes(), &context)
-            .events;
-        let was_asked_back = events.iter().any(|event| event.outcome == Outcome::Expanded);
-        if exchange.has_marker || was_asked_back {
-            return self.replay.already_shrunk += 1;
-        }
-        for event in events.iter().filter_map(|event| event.for_journal(session.folder.as_deref()))
-        {
-            self.tally.add(&Event { time: session.time, ..event });
+        if session.time >= self.start && self.seen.insert(hasher.finish()) {
+            self.rehearsal.add(exchange, session);
         }
     }
 }
