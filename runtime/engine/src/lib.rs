@@ -66,7 +66,7 @@ pub mod templates;
 mod tokens;
 
 pub use against::Earlier;
-pub use command::{Command, Part};
+pub use command::{Command, Part, glob};
 pub use compressor::{Compressed, Compressor, Event, Handle};
 pub use decode::decode;
 pub use engine::{Engine, Report, TokenCount};

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use squeeze_engine::{Command, Earlier, Kind, Treatment};
+use squeeze_engine::{Command, Earlier, Kind, Treatment, glob};
 use squeeze_ruleset::{AgentTool, Numbering, RuleSet};
 use wildmatch::WildMatch;
 
@@ -76,8 +76,7 @@ impl Call {
         found.command = subject.as_ref().map(parse);
         if let Some(command) = &found.command {
             let mut changing = known.edits.iter().chain(&known.writes);
-            found.may_write =
-                changing.any(|pattern| WildMatch::new(pattern).matches(command.text()));
+            found.may_write = changing.any(|pattern| glob(pattern, command.text()));
             if command.only_reads_files() {
                 found.action = Some(Action::Read);
             }
@@ -106,7 +105,7 @@ pub(crate) fn fits(known: &AgentTool, tool: &str, input: &Value) -> bool {
     known.names.iter().any(is_named)
         && known.when.iter().all(|(name, patterns)| {
             let value = field(input, name);
-            value.is_some_and(|value| patterns.iter().any(|it| WildMatch::new(it).matches(&value)))
+            value.is_some_and(|value| patterns.iter().any(|pattern| glob(pattern, &value)))
         })
 }
 

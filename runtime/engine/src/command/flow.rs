@@ -10,7 +10,7 @@ use squeeze_ruleset::{Kind, Role, RuleId, RuleSet};
 
 use super::echo::Echo;
 use super::output::{EVERYTHING, Output, Selected};
-use super::program::{MAX_WRAPPERS, asked_labels, matching_rules, operands, role, specificity};
+use super::program::{Invocation, MAX_WRAPPERS, specificity};
 use super::redirects::Redirects;
 use super::shell::{self, Script, parse_script};
 use super::word::Unquoted;
@@ -61,7 +61,8 @@ impl Flow<'_> {
     fn unparsed(&self, text: &str) -> Output {
         let shows_file = text.split(['|', ';', '&', '\n', '(']).take(MAX_PIECES).any(|piece| {
             let words: Vec<String> = piece.split_whitespace().map(str::to_owned).collect();
-            !words.is_empty() && self.own_output(&words).kind == Some(Kind::Code)
+            Invocation::of(self.rules, &words)
+                .is_some_and(|invocation| self.own_output(&invocation).kind == Some(Kind::Code))
         });
         let kind = shows_file.then_some(Kind::Code);
         Output { kind, rules_out_json: shows_file, is_unknown: true, ..Output::default() }
@@ -196,11 +197,9 @@ impl Flow<'_> {
         input: Vec<Output>,
         redirects: &Redirects,
     ) -> Vec<Output> {
-        if words.is_empty() {
-            return Vec::new();
-        }
-        let mut own = self.own_output(words);
-        let inner = match role(self.rules, words) {
+        let Some(invocation) = Invocation::of(self.rules, words) else { return Vec::new() };
+        let mut own = self.own_output(&invocation);
+        let inner = match invocation.role() {
             Some((Role::Wrapper, rest @ [_, ..])) => {
                 let mut inner = self.deeper(|flow| flow.program(rest, Vec::new(), redirects));
                 // A wrapper that is piped something may run its command once for each line.
@@ -231,7 +230,9 @@ impl Flow<'_> {
                 return vec![Output { is_echo: true, is_unknown: false, is_made, echo, ..own }];
             }
             Some((Role::Wrapper | Role::Shell, _)) => None,
-            Some((role, rest)) => return self.filter(role, own, rest, input, redirects),
+            Some((role, rest)) => {
+                return self.filter(role, own, invocation.operands(rest), input, redirects);
+            }
             None => self.given_a_script(&own, redirects),
         };
         if let Some(mut inner) = inner {
@@ -256,24 +257,24 @@ impl Flow<'_> {
             return None;
         }
         let words = [own.words[0].clone(), "-c".to_owned(), script.clone()];
-        if matches!(role(self.rules, &words), Some((Role::Shell, _))) {
+        let invocation = Invocation::of(self.rules, &words)?;
+        if matches!(invocation.role(), Some((Role::Shell, _))) {
             return Some(self.inner_script(script));
         }
-        Some(self.own_output(&words))
+        Some(self.own_output(&invocation))
             .filter(|output| own.is_unknown && output.is_file())
             .map(|output| vec![output])
     }
 
-    /// `rest` are the arguments that may name its files.
+    /// `files` are the operands that may name its files.
     fn filter(
         &mut self,
         role: Role,
         own: Output,
-        rest: &[String],
+        mut files: Vec<String>,
         input: Vec<Output>,
         redirects: &Redirects,
     ) -> Vec<Output> {
-        let mut files = operands(self.rules, &own.words, rest);
         if role == Role::Copier {
             let copy = Redirects::default();
             files.drain(..).for_each(|file| self.write(&file, &input, &copy));
@@ -302,15 +303,15 @@ impl Flow<'_> {
         outputs
     }
 
-    /// What the rules say that `words` print by themselves.
-    fn own_output(&self, words: &[String]) -> Output {
-        let matched = matching_rules(self.rules, words);
+    /// What the rules say that a program prints by itself.
+    fn own_output(&self, invocation: &Invocation<'_, '_>) -> Output {
+        let (words, matched) = (invocation.words, invocation.matching_rules());
         let longest = matched.first().map_or("", |(pattern, _)| pattern);
         let is_longest =
             |(pattern, _): &&(&str, RuleId)| specificity(pattern) == specificity(longest);
         let deciding =
             matched.iter().take_while(is_longest).map(|(_, id)| self.rules.rule(*id).rule);
-        let mut operands = operands(self.rules, words, &words[1..]);
+        let mut operands = invocation.operands(&words[1..]);
         operands.retain(|operand| longest.split_whitespace().all(|word| word != operand));
         let mut output = Output {
             words: words.to_vec(),
@@ -321,7 +322,7 @@ impl Flow<'_> {
                 .clone()
                 .any(|rule| rule.output > Some(Kind::Json) && !rule.may_be_json),
             is_unknown: matched.is_empty(),
-            asked: asked_labels(self.rules, words),
+            asked: invocation.asked_labels(),
             ..Output::default()
         };
         if output.is_answer() {

@@ -2,6 +2,7 @@
 
 mod echo;
 mod flow;
+mod glob;
 mod loose;
 mod name;
 mod numbers;
@@ -14,6 +15,7 @@ mod word;
 
 use squeeze_ruleset::RuleSet;
 
+pub use glob::glob;
 pub(crate) use output::{Output, Selected};
 pub use parts::Part;
 use shell::{Script, parse_script};

@@ -3,7 +3,7 @@
 use squeeze_ruleset::RuleSet;
 
 use super::Command;
-use super::program::program_name;
+use super::program::{program_name, starts_otherwise};
 use crate::mask;
 
 /// A longer word is not taken for a name.
@@ -29,7 +29,9 @@ fn name_of(rules: &RuleSet, words: &[String]) -> Option<String> {
     let is_subcommand = |word: &str| is_name(word, |it| it.is_ascii_lowercase() || *it == b'-');
     let has_subcommands = rules.rules().flat_map(|it| &it.rule.commands).any(|pattern| {
         let mut parts = pattern.split_whitespace();
-        parts.next() == Some(program) && parts.next().is_some_and(is_subcommand)
+        !starts_otherwise(pattern, program)
+            && parts.next() == Some(program)
+            && parts.next().is_some_and(is_subcommand)
     });
     Some(match words.get(1).filter(|it| has_subcommands && is_subcommand(it)) {
         Some(subcommand) => format!("{program} {subcommand}"),

@@ -6,7 +6,7 @@ use brush_parser::ast::{
 };
 use squeeze_ruleset::{Handling, Role, RuleSet};
 
-use super::program::{MAX_WRAPPERS, match_command, role, value_flags};
+use super::program::{Invocation, MAX_WRAPPERS};
 use super::shell::{self, Script, parse_script};
 use super::word::Unquoted;
 
@@ -133,7 +133,7 @@ impl Walk<'_> {
         self.redirects_all |= words == ["exec"] && !part.files.is_empty();
         let mut rest = &words[..];
         for _ in 0..MAX_WRAPPERS {
-            match role(self.rules, rest) {
+            match Invocation::of(self.rules, rest).and_then(|invocation| invocation.role()) {
                 Some((Role::Wrapper, inner @ [_, ..])) => {
                     let wrapper = &rest[..rest.len() - inner.len()];
                     part.loose.extend_from_slice(wrapper);
@@ -202,11 +202,6 @@ impl Walk<'_> {
 
 /// The first rule that fits counts. A program that none knows may save anything.
 fn handling(rules: &RuleSet, words: &[String]) -> Handling {
-    if words.is_empty() {
-        return Handling::Saves;
-    }
-    let value_flags = value_flags(rules, words);
-    let fits = |pattern: &String| match_command(pattern, words, &value_flags, false).is_some();
-    let mut known = rules.programs().filter(|program| program.commands.iter().any(fits));
-    known.find_map(|program| program.text).unwrap_or_default()
+    let Some(invocation) = Invocation::of(rules, words) else { return Handling::Saves };
+    invocation.programs().find_map(|program| program.text).unwrap_or_default()
 }
