@@ -20,7 +20,11 @@ pub trait Originals: Store + Send {
     }
 }
 
-impl Originals for DiskStore {}
+impl Originals for DiskStore {
+    fn missing(&self, ids: &[Id]) -> io::Result<Vec<Id>> {
+        Ok(DiskStore::missing(self, ids))
+    }
+}
 
 /// A store of any backend.
 pub struct AnyStore(Box<dyn Originals>);

@@ -68,9 +68,21 @@ impl DiskStore {
         Self { folders: folders.into_iter().map(Folder::new).collect(), limits }
     }
 
+    /// Those of `ids` that it lacks. Whose its folders are is asked once for all of them.
+    pub fn missing(&self, ids: &[Id]) -> Vec<Id> {
+        let folders: Vec<Folder> = self.own_folders().collect();
+        let is_there = |id| folders.iter().any(|folder| folder.path().join(file_name(id)).exists());
+        ids.iter().filter(|id| !is_there(id)).cloned().collect()
+    }
+
     fn find(&self, id: &Id) -> Option<PathBuf> {
-        let roots = self.folders.iter().filter(|root| root.is_ours());
-        roots.map(|root| root.path().join(FORMAT).join(file_name(id))).find(|path| path.exists())
+        self.own_folders()
+            .map(|folder| folder.path().join(file_name(id)))
+            .find(|path| path.exists())
+    }
+
+    fn own_folders(&self) -> impl Iterator<Item = Folder> {
+        self.folders.iter().filter(|root| root.is_ours()).map(|root| root.child(FORMAT))
     }
 }
 
@@ -89,8 +101,7 @@ impl Store for DiskStore {
     }
 
     fn ids(&self) -> Vec<Id> {
-        let roots = self.folders.iter().filter(|root| root.is_ours());
-        let files = roots.flat_map(|root| root.child(FORMAT).list());
+        let files = self.own_folders().flat_map(|folder| folder.list());
         files.filter_map(|file| file.name().strip_suffix(".zst")?.parse().ok()).collect()
     }
 

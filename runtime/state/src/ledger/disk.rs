@@ -14,6 +14,7 @@
 //! Version 1, in `ledger/v1/`, has a JSON file per result. Its entries are replayed, masked again
 //! and copied into version 2 as they are needed, and removed 90 days after that.
 
+use std::cell::OnceCell;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::SystemTime;
@@ -39,6 +40,8 @@ pub struct DiskLedger {
     /// The period whose file is being followed, and how far that has been read.
     period: Option<u64>,
     read_to: u64,
+    /// Whether there is a ledger of version 1. It is asked once after each read, and not for each key.
+    has_v1: OnceCell<bool>,
 }
 
 impl DiskLedger {
@@ -51,6 +54,7 @@ impl DiskLedger {
             clock: Box::new(move || now() / PERIOD_SECONDS),
             period: None,
             read_to: 0,
+            has_v1: OnceCell::new(),
         }
     }
 
@@ -103,6 +107,7 @@ impl DiskLedger {
 
 impl Ledger for DiskLedger {
     fn read(&mut self, take: &mut dyn FnMut(News)) -> io::Result<()> {
+        self.has_v1.take();
         let period = (self.clock)();
         if self.period != Some(period) {
             for earlier in period.saturating_sub(KEPT)..period {
@@ -140,7 +145,7 @@ impl Ledger for DiskLedger {
     }
 
     fn inherited(&self, key: Key) -> Option<LedgerEntry> {
-        v1::read(&self.root, key)
+        self.has_v1.get_or_init(|| v1::exists(&self.root)).then(|| v1::read(&self.root, key))?
     }
 
     fn place(&self) -> String {

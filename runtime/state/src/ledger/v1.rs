@@ -11,6 +11,10 @@ const FORMAT: &str = "v1";
 /// 90 days past the last replay, which may have come a day after the file's time.
 const LIFETIME: Duration = Duration::from_secs(91 * 24 * 3600);
 
+pub(super) fn exists(root: &Folder) -> bool {
+    root.child(FORMAT).path().exists()
+}
+
 /// A damaged file counts as none.
 pub(super) fn read(root: &Folder, key: Key) -> Option<LedgerEntry> {
     let bytes = root.child(FORMAT).child(format!("{:x}", key.0 >> 124)).read(&key.to_string())?;
