@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use memchr::memmem;
 use serde::Deserialize;
 
@@ -67,7 +67,10 @@ impl Labels {
             openers.extend(entry.opens.iter().flat_map(|label| spellings(label)));
             extents.resize(openers.len(), Extent { closers, reach: entry.reach });
         }
-        let openers = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(openers);
+        let openers = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(openers);
         Self { openers: openers.expect("few labels"), extents }
     }
 }

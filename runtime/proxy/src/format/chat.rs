@@ -28,7 +28,7 @@ pub fn read<'a>(body: Json<'a>, mut transcript: Transcript<'a>) -> Option<Reques
     })
 }
 
-fn read_calls(message: Json<'_>, transcript: &mut Transcript<'_>) {
+fn read_calls<'a>(message: Json<'a>, transcript: &mut Transcript<'a>) {
     // Where LiteLLM and OpenRouter carry other providers' thinking.
     for block in message.get("thinking_blocks").or(message.get("reasoning_details")).items() {
         transcript.signature(block.get("signature").or(block.get("data")));

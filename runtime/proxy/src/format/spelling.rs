@@ -1,5 +1,7 @@
 //! The ways in which a body spells a text, each with its inverse.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
@@ -70,7 +72,9 @@ impl Spelling {
 }
 
 fn unescaped(raw: &[u8], depth: u8) -> String {
-    (1..depth).fold(unescape(&String::from_utf8_lossy(raw)), |text, _| unescape(&text))
+    // The check alone is far faster than the repair.
+    let escaped = str::from_utf8(raw).map_or_else(|_| String::from_utf8_lossy(raw), Cow::from);
+    (1..depth).fold(unescape(&escaped), |text, _| unescape(&text))
 }
 
 impl Encoding {

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use memchr::memmem;
-
 use super::spelling::Spelling;
 
 /// Whose words a text is.
@@ -99,7 +97,10 @@ impl Text {
     /// Where `field`, which is a piece of [`Text::wrapper`], stands in the body.
     pub fn place_of_field(&self, body: &[u8], field: &str) -> Option<Range<usize>> {
         self.wrapper.iter().find_map(|part| {
-            let start = part.start + memmem::find(&body[part.clone()], field.as_bytes())?;
+            // A wrapper is too short to repay a searcher.
+            let (wrapper, field) = (&body[part.clone()], field.as_bytes());
+            let mut starts = memchr::memchr_iter(*field.first()?, wrapper);
+            let start = part.start + starts.find(|&at| wrapper[at..].starts_with(field))?;
             Some(start..start + field.len())
         })
     }
@@ -122,7 +123,7 @@ pub fn splice(body: &[u8], replacements: &[(&Text, String)]) -> Vec<u8> {
 /// The same, without the bytes of wrappers in `dropped`. A range within a replaced text stays.
 pub fn splice_and_drop(
     body: &[u8],
-    replacements: &[(&Text, String)],
+    replacements: &[(&Text, impl AsRef<str>)],
     dropped: &[Range<usize>],
 ) -> Vec<u8> {
     let replaced = replacements.iter().map(|replacement| (&replacement.0.span, Some(replacement)));
@@ -136,7 +137,7 @@ pub fn splice_and_drop(
         }
         spliced.extend_from_slice(&body[copied..span.start]);
         if let Some((text, replacement)) = replacement {
-            spliced.extend(text.spelling.write(replacement, text.raw(body)));
+            spliced.extend(text.spelling.write(replacement.as_ref(), text.raw(body)));
         }
         copied = span.end;
     }

@@ -1,5 +1,6 @@
 //! Gathers a request's texts as a format's reader walks its messages, and pairs results with calls.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
@@ -29,7 +30,7 @@ struct Said<'a> {
 pub struct Transcript<'a> {
     body: &'a str,
     texts: Vec<Text>,
-    calls_by_id: HashMap<String, Answered>,
+    calls_by_id: HashMap<Cow<'a, str>, Answered>,
     /// The unanswered calls without ids, of the assistant's latest turn.
     calls_in_order: VecDeque<Answered>,
     /// How many texts the model has already seen.
@@ -48,10 +49,10 @@ pub struct Transcript<'a> {
 }
 
 /// A message's role. One that has two is of no known role, since servers differ in which they take.
-pub fn role_of(message: Json<'_>) -> String {
+pub fn role_of(message: Json<'_>) -> Cow<'_, str> {
     let mut roles = message.all(&["role"]).map(Json::text);
     let first = roles.next().unwrap_or_default();
-    if roles.all(|role| role == first) { first.into_owned() } else { "?".to_owned() }
+    if roles.all(|role| role == first) { first } else { "?".into() }
 }
 
 impl<'a> Transcript<'a> {
@@ -128,10 +129,10 @@ impl<'a> Transcript<'a> {
     }
 
     /// Takes the call in `item`. Some servers use an id again, and then the latest call has it.
-    pub fn call(&mut self, item: Json<'_>, id: Json<'_>, tool: &str, arguments: Json<'_>) {
+    pub fn call(&mut self, item: Json<'_>, id: Json<'a>, tool: &str, arguments: Json<'_>) {
         self.model_acted();
-        let (id, tool) = (id.text().into_owned(), tool.to_owned());
-        let call = Some(Call { id: id.clone(), tool, input: arguments.arguments() });
+        let (id, tool) = (id.text(), tool.to_owned());
+        let call = Some(Call { id: id.to_string(), tool, input: arguments.arguments() });
         let answered = Answered { call, stays_whole: results::is_for_code(item.take()) };
         if id.is_empty() {
             self.calls_in_order.push_back(answered);

@@ -16,12 +16,14 @@ const SEARCHED: usize = 32;
 /// The folder, if there is one of that name here, so that no other text can pass for it.
 pub(super) fn working_folder(request: &Request, body: &[u8]) -> Option<PathBuf> {
     let texts = request.texts.iter().filter(|text| text.role != Role::ToolResult).take(SEARCHED);
-    let mut places = LABELS.iter().flat_map(|label| texts.clone().map(move |text| (label, text)));
-    places.find_map(|(label, text)| {
-        // Encoders differ in how they escape angle brackets.
-        memmem::find(text.raw(body), label.trim_matches(['<', '>']).as_bytes())?;
+    // Encoders differ in how they escape angle brackets.
+    let finders = LABELS.map(|label| (label, memmem::Finder::new(label.trim_matches(['<', '>']))));
+    let mut places = finders.iter().flat_map(|label| texts.clone().map(move |text| (label, text)));
+    places.find_map(|((label, finder), text)| {
+        finder.find(text.raw(body))?;
         let text = text.decode(body);
-        let rest = text.split_once(label)?.1.trim_start_matches([' ', '\n', '-']);
+        let rest = text[memmem::find(text.as_bytes(), label.as_bytes())? + label.len()..]
+            .trim_start_matches([' ', '\n', '-']);
         let folder = rest.split(['\n', '<']).next()?.trim_end();
         // On Windows, even looking at a network path makes a connection.
         let is_remote = folder.bytes().take(2).all(|byte| matches!(byte, b'/' | b'\\'));

@@ -85,13 +85,17 @@ impl Pointing<'_> {
         let before_closing = lines.len().saturating_sub(usize::from(report.id.is_some()));
         let origins = origins(spans).filter(|origins| origins.len() == before_closing);
         let Some(origins) = origins else { return };
+        let may_repeat = origins.len() >= MIN_RUN && !block.text.is_error;
+        if !may_repeat && report.failures.is_empty() {
+            return;
+        }
 
         let sources = self.sources(block);
         let results = sources.iter().map(|source| if source.is_input { "" } else { &*source.text });
         let numbers: Vec<_> =
             origins.iter().map(|origin| origin.map(|(number, _)| number)).collect();
         let mut gaps = unchanged_failures(&report.failures, &lines, &numbers, results);
-        if !block.text.is_error {
+        if may_repeat {
             gaps.extend(self.repeats(block, plain, kind, layout, &origins, &sources));
         }
         gaps.sort_by_key(|(gap, _)| gap.start);
@@ -152,9 +156,6 @@ impl Pointing<'_> {
         origins: &[Option<(u64, &Span)>],
         sources: &[Source<'_>],
     ) -> Vec<(Range<usize>, usize)> {
-        if origins.len() < MIN_RUN {
-            return Vec::new();
-        }
         let (marked, texts) = (lines::read(plain), sources.iter().map(|source| &*source.text));
         let matches = Matches::find(&marked, layout.has_unasked_numbers(), texts);
         if matches.is_empty() {

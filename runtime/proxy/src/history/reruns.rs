@@ -34,6 +34,9 @@ pub(super) fn unchanged_failures<'a>(
         numbers.iter().enumerate().filter_map(|(at, number)| Some(((*number)?, at))).collect();
     let shown: Vec<Shown> =
         occurrences.filter_map(|each| Shown::of(each, &indices)).take(MAX_FAILURES).collect();
+    if shown.is_empty() {
+        return Vec::new();
+    }
     let mut places: FxHashMap<Vec<&str>, Vec<(usize, usize)>> =
         shown.iter().map(|failure| (name_of(lines[failure.names[0]]), Vec::new())).collect();
     let results: Vec<Vec<&str>> = results.map(|text| text.lines().collect()).collect();

@@ -100,9 +100,8 @@ impl<'a> SoFar<'a> {
     }
 
     /// The texts that do not go as they came, each with what goes in its place.
-    pub fn replacements(&self) -> Vec<(&'a Text, String)> {
-        let changed = |sent: &Sent<'a>| Some((sent.text, sent.replacement()?.to_owned()));
-        self.texts.iter().filter_map(changed).collect()
+    pub fn replacements(&self) -> Vec<(&'a Text, &str)> {
+        self.texts.iter().filter_map(|sent| Some((sent.text, sent.replacement()?))).collect()
     }
 }
 
