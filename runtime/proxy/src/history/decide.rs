@@ -9,6 +9,7 @@ use super::decision::{Block, Decision, entry_of};
 use super::layout::Layout;
 use super::pointers::{Pointing, may_point};
 use super::sent::SoFar;
+use super::sizes::Sizes;
 use super::turn::Turn;
 
 /// Decides about the next result of a request.
@@ -29,12 +30,12 @@ impl Decider<'_> {
         let texts: Vec<_> = blocks.iter().map(|block| (&block.call, block.came.as_str())).collect();
         let wants_spans = may_point(self.turn, &self.so_far.texts, self.findings);
         let reader = &Reader { wants_spans, wants_failures: wants_spans, ..self.reader() };
-        let results = shrinker.shrink_blocks(reader, &texts);
+        let mut results = shrinker.shrink_blocks(reader, &texts);
         let pointing = Pointing { turn: self.turn, earlier: &self.so_far.texts, shrinker, reader };
         let is_joined = results.last().is_some_and(|last| last.shrunk.outcome == Outcome::Joined);
 
         let mut decisions = Vec::new();
-        for (block, result) in blocks.iter().zip(&results) {
+        for (block, result) in blocks.iter().zip(&mut results) {
             let entry = match result.shrunk.outcome {
                 Outcome::Joined => LedgerEntry {
                     text: result.has_secret.then(|| result.masked.clone()),
@@ -51,7 +52,8 @@ impl Decider<'_> {
                 }
                 _ => entry_of(&block.came, result),
             };
-            let mut decision = Decision { entry, event: self.account(block, result) };
+            let event = self.account(block, result);
+            let mut decision = Decision::new(entry, event, &mut result.shrunk);
             let layout = Layout::of(self.turn, block, result);
             layout.apply(result, &mut decision);
             if !is_joined {
@@ -65,8 +67,9 @@ impl Decider<'_> {
     /// The decision to leave nothing out.
     pub fn only_masked(&mut self, block: &Block<'_>) -> Decision {
         let call = Call { treatment: Treatment::OnlyMask, ..block.call.clone() };
-        let result = self.turn.shrinker().shrink_text(&call, &self.reader(), &block.came);
-        Decision { entry: entry_of(&block.came, &result), event: self.account(block, &result) }
+        let mut result = self.turn.shrinker().shrink_text(&call, &self.reader(), &block.came);
+        let event = self.account(block, &result);
+        Decision::new(entry_of(&block.came, &result), event, &mut result.shrunk)
     }
 
     /// Whether an old result without an entry seems to have been shrunk before, so that the
@@ -94,7 +97,7 @@ impl Decider<'_> {
             (entry.text, entry.original) = (Some(masked), None);
         }
         entry.pointed.iter_mut().for_each(|pointed| pointed.text = shrinker.mask(&pointed.text));
-        Decision { entry, event: None }
+        Decision { entry, event: None, sizes: Sizes::default() }
     }
 
     fn reader(&self) -> Reader {

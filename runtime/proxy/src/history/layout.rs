@@ -5,7 +5,6 @@
 use squeeze_engine::{Fidelity, Treatment};
 use squeeze_ruleset::Numbering;
 use squeeze_shrinker::{Action, Outcome, ShrunkText};
-use squeeze_state::Size;
 
 use super::decision::{Block, Decision};
 use super::numbers::{Numbered, thin};
@@ -70,7 +69,7 @@ impl<'a> Layout<'a> {
             event.saving.before.bytes += fields.bytes;
             event.saving.before.tokens += fields.tokens;
             if let Some(text) = &text {
-                (event.outcome, event.saving.after) = (Outcome::Shrunk, Size::of(text.as_bytes()));
+                (event.outcome, event.saving.after) = (Outcome::Shrunk, decision.sizes.of(text));
             }
         }
         decision.entry.text = text.or(decision.entry.text.take());

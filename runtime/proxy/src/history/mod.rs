@@ -54,6 +54,7 @@ mod reruns;
 mod runs;
 mod sent;
 mod settle;
+mod sizes;
 mod sketch;
 mod turn;
 mod walk;

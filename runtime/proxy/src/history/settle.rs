@@ -41,17 +41,14 @@ fn new_entries(
 ) -> Vec<Arc<LedgerEntry>> {
     let turn = decider.turn;
     let (decisions, is_replay) = choose(decider, book, blocks);
-    let record = |block: &Block<'_>, entry: LedgerEntry, reader| {
-        let sketch = entry.sketch.clone().or_else(|| Some(sketch(turn, block, &entry)));
-        Record { key: block.key, reader, entry: LedgerEntry { sketch, ..entry } }
+    let record = |(block, decision): (&Block<'_>, Decision)| {
+        let Decision { mut entry, event, mut sizes } = decision;
+        if entry.sketch.is_none() {
+            entry.sketch = Some(sketch(turn, block, &entry, &mut sizes));
+        }
+        (Record { key: block.key, reader: turn.reader_sort, entry }, event)
     };
-    let (entries, events): (Vec<_>, Vec<_>) =
-        decisions.into_iter().map(|Decision { entry, event }| (entry, event)).unzip();
-    let mut records: Vec<_> = blocks
-        .iter()
-        .zip(entries)
-        .map(|(block, entry)| record(block, entry, turn.reader_sort))
-        .collect();
+    let (mut records, events): (Vec<_>, Vec<_>) = blocks.iter().zip(decisions).map(record).unzip();
 
     let recorded = if turn.context.dry_run { Ok(()) } else { book.record(&records) };
     if recorded.is_ok() && !turn.context.dry_run {

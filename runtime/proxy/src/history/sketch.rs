@@ -1,13 +1,13 @@
 //! Noting once what ageing will ask of a result on every later request.
 
-use squeeze_engine::{Command, Treatment};
+use squeeze_engine::{Command, Treatment, glob};
 use squeeze_shrinker::{Action, Call};
-use squeeze_state::{LedgerEntry, Size, Sketch};
-use wildmatch::WildMatch;
+use squeeze_state::{LedgerEntry, Sketch};
 
 use super::decision::Block;
 use super::edits::{file_name, files_of};
 use super::knowledge::AGEING;
+use super::sizes::Sizes;
 use super::turn::Turn;
 use super::wrappers::size_of_fields;
 
@@ -21,9 +21,14 @@ pub(super) fn short_hash(text: &str) -> u32 {
     )
 }
 
-pub(super) fn sketch(turn: &Turn<'_>, block: &Block<'_>, entry: &LedgerEntry) -> Sketch {
+pub(super) fn sketch(
+    turn: &Turn<'_>,
+    block: &Block<'_>,
+    entry: &LedgerEntry,
+    sizes: &mut Sizes,
+) -> Sketch {
     let Block { call, text, .. } = block;
-    let tokens = |text: &str| Size::of(text.as_bytes()).tokens as u32;
+    let mut tokens = |text: &str| sizes.of(text).tokens as u32;
     let came = tokens(&block.came);
     let input = text.call.as_ref().map(|call| &call.input);
     let patch = input.filter(|_| call.action == Some(Action::Edit) && call.path.is_none());
@@ -75,7 +80,7 @@ fn is_spared(turn: &Turn<'_>, call: &Call) -> bool {
 fn instructs(call: &Call) -> bool {
     let fits = |patterns: &[String], text: &str| {
         let text = text.replace('\\', "/").to_ascii_lowercase();
-        patterns.iter().any(|pattern| WildMatch::new(pattern).matches(&text))
+        patterns.iter().any(|pattern| glob(pattern, &text))
     };
     let in_command = call.command.iter().flat_map(Command::possible_paths);
     let mut paths = call.path.as_deref().into_iter().chain(in_command);
