@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use blake3::Hasher;
+use blake3::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 /// 128 bits of a BLAKE3 hash.
@@ -13,9 +13,17 @@ pub struct Key(pub u128);
 impl Key {
     /// The key of all that `hasher` has taken.
     pub fn of(hasher: &Hasher) -> Self {
-        let mut bytes = [0; 16];
-        hasher.finalize_xof().fill(&mut bytes);
-        Self(u128::from_be_bytes(bytes))
+        Self::start_of(hasher.finalize())
+    }
+
+    /// The key that a hasher would give for `bytes`. It is faster for a text of a few kilobytes,
+    /// whose chunks then go through the processor side by side.
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self::start_of(blake3::hash(bytes))
+    }
+
+    fn start_of(hash: Hash) -> Self {
+        Self(u128::from_be_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")))
     }
 
     /// Another key, for what `purpose` and `number` say of this one.

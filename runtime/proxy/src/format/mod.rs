@@ -79,7 +79,7 @@ mod transcript;
 mod tree;
 
 pub(crate) use codex::is_short_number;
-pub(crate) use json::unescape;
+pub(crate) use json::{escape, unescape};
 pub use request::{Format, Request};
 pub use text::{Call, Role, Text, splice, splice_and_drop};
 

@@ -51,6 +51,7 @@ mod policy;
 mod profiles;
 mod receipt;
 mod reruns;
+mod restoration;
 mod runs;
 mod sent;
 mod settle;
@@ -72,6 +73,7 @@ pub use account::Account;
 pub use context::Context;
 pub use oversight::Oversight;
 pub use receipt::{Charge, Receipt};
+pub use restoration::Restoration;
 pub use squeeze_shrinker::Outcome;
 
 use crate::format::{self, Format};
@@ -137,6 +139,18 @@ impl Rewriter {
 
     /// Shrinks the new results in `body` and replays the rest. At worst a result goes whole, masked.
     pub fn rewrite(&self, format: Option<Format>, body: &[u8], context: &Context<'_>) -> Rewritten {
+        let (mut rewritten, restoration) = self.rewrite_unrestored(format, body, context);
+        rewritten.problems.extend(restoration.run(body).err());
+        rewritten
+    }
+
+    /// The same, but the caller puts back evicted originals, while the request is on its way.
+    pub fn rewrite_unrestored(
+        &self,
+        format: Option<Format>,
+        body: &[u8],
+        context: &Context<'_>,
+    ) -> (Rewritten, Restoration) {
         let request = format::parse(format, body);
         let request = if context.masks_only { request.only_masked() } else { request };
         let (profile, problem) = self.profiles.get(context.tenant, context.project.as_deref());
@@ -148,8 +162,8 @@ impl Rewriter {
             .then(|| format::splice_and_drop(body, &changed, &dropped));
         let sent = spliced.as_deref().unwrap_or(body);
         let has_events = !findings.events.is_empty();
-        Rewritten {
-            oversight: Oversight::of(&profile, context, &request, body, sent),
+        let rewritten = Rewritten {
+            oversight: Oversight::of(&profile, &turn, sent),
             body: spliced,
             has_masked_signed_history: request.has_signed_thinking
                 && changed
@@ -161,9 +175,11 @@ impl Rewriter {
             problems: findings.problems.into_iter().chain(problem).collect(),
             must_wait: findings.must_wait,
             working_folder: (has_events && context.tenant == Tenant::User)
-                .then(|| folder::working_folder(&request, body))
+                .then(|| turn.working_folder())
                 .flatten(),
-        }
+        };
+        let entries = so_far.texts.into_iter().map(|sent| sent.entry).collect();
+        (rewritten, Restoration { profile, texts: request.texts, entries })
     }
 
     /// Whether the user's or the project's rules know secrets that the built-in ones do not.

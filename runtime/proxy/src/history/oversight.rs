@@ -1,5 +1,6 @@
 //! Whether the proxy must guard the reply to a request, and what it needs for that.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,9 +13,8 @@ use squeeze_shrinker::guard::Guard;
 use squeeze_shrinker::notes::{Witness, is_guarded};
 use squeeze_state::Tenant;
 
-use super::context::Context;
-use super::folder;
 use super::profiles::Profile;
+use super::turn::Turn;
 use crate::format::{Format, Request, Role};
 use crate::reply::Judge;
 
@@ -32,23 +32,18 @@ pub struct Oversight {
 }
 
 impl Oversight {
-    /// For a request whose body `came` and is `sent`.
+    /// For a request whose body is `sent` so.
     ///
     /// `None` if the model has been shown no stand-in, or if a hook guards the conversation.
-    pub(super) fn of(
-        profile: &Arc<Profile>,
-        context: &Context<'_>,
-        request: &Request,
-        came: &[u8],
-        sent: &[u8],
-    ) -> Option<Self> {
+    pub(super) fn of(profile: &Arc<Profile>, turn: &Turn<'_>, sent: &[u8]) -> Option<Self> {
+        let Turn { context, request, .. } = *turn;
         let has = |text: &&str| memmem::find(sent, text.as_bytes()).is_some();
         if request.thread.is_none()
-            && ![Marker::PLACEHOLDER_START, Marker::START].iter().chain(&UNSEEN_HISTORY).any(has)
+            && ![Marker::START, Marker::PLACEHOLDER_START].iter().chain(&UNSEEN_HISTORY).any(has)
         {
             return None;
         }
-        let folder = folder::working_folder(request, came).or_else(|| context.project.clone());
+        let folder = turn.working_folder().or_else(|| context.project.clone());
         let mut oversight = Self {
             profile: profile.clone(),
             folder,
@@ -59,8 +54,8 @@ impl Oversight {
         if oversight.has_hook(request) {
             return None;
         }
-        let before = placeholders(came);
         let added = placeholders(sent).into_iter();
+        let before = LazyCell::new(|| placeholders(turn.body));
         let added = added.filter(|(placeholder, count)| before.get(placeholder) < Some(count));
         oversight.issued.extend(added.map(|(placeholder, _)| placeholder));
         // A request to summarise a conversation may offer no tools, but it holds their calls.
@@ -127,11 +122,17 @@ impl std::fmt::Debug for Oversight {
 
 /// How often `body` has each placeholder. JSON escapes nothing in one.
 fn placeholders(body: &[u8]) -> BTreeMap<String, usize> {
-    let mut counts = BTreeMap::new();
-    let body = String::from_utf8_lossy(body);
-    for placeholder in Marker::stand_ins(&body).filter(|stand_in| Marker::is_placeholder(stand_in))
-    {
-        *counts.entry(placeholder.to_owned()).or_default() += 1;
+    let (mut counts, mut read) = (BTreeMap::new(), 0);
+    for start in memmem::find_iter(body, Marker::PLACEHOLDER_START) {
+        if start < read {
+            continue;
+        }
+        let Some(len) = memchr::memchr(b']', &body[start..]) else { break };
+        read = start + len + 1;
+        let text = String::from_utf8_lossy(&body[start..read]);
+        for placeholder in Marker::stand_ins(&text).filter(|found| Marker::is_placeholder(found)) {
+            *counts.entry(placeholder.to_owned()).or_default() += 1;
+        }
     }
     counts
 }

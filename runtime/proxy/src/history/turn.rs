@@ -1,5 +1,7 @@
 //! What is fixed for one request.
 
+use std::cell::OnceCell;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use squeeze_engine::{Fidelity, Route, Treatment};
@@ -7,6 +9,7 @@ use squeeze_settings::{History, Origin};
 use squeeze_shrinker::{Call, Reader, Shrinker, log_budget};
 
 use super::context::Context;
+use super::folder::working_folder;
 use super::profiles::Profile;
 use crate::Tariff;
 use crate::format::{Format, Request, Text};
@@ -39,6 +42,7 @@ pub(super) struct Turn<'a> {
     pub time: u64,
     /// How the model gets omitted lines back, if it can.
     route: Option<Route>,
+    working_folder: OnceCell<Option<PathBuf>>,
 }
 
 impl<'a> Turn<'a> {
@@ -61,7 +65,23 @@ impl<'a> Turn<'a> {
             context.time.unwrap_or_else(SystemTime::now).duration_since(SystemTime::UNIX_EPOCH);
         let (time, reader_sort) =
             (time.unwrap_or_default().as_secs(), profile.reader(route.as_ref()));
-        Self { profile, context, request, body, reader_sort, model_name, model, time, route }
+        Self {
+            profile,
+            context,
+            request,
+            body,
+            reader_sort,
+            model_name,
+            model,
+            time,
+            route,
+            working_folder: OnceCell::new(),
+        }
+    }
+
+    /// Where the agent says that it works.
+    pub fn working_folder(&self) -> Option<PathBuf> {
+        self.working_folder.get_or_init(|| working_folder(self.request, self.body)).clone()
     }
 
     pub fn can_expand(&self) -> bool {

@@ -3,16 +3,16 @@
 use std::io;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use squeeze_engine::{Id, MemoryStore, SMALL};
-use squeeze_shrinker::{Call, Outcome, join};
+use rustc_hash::FxHashSet;
+use squeeze_engine::SMALL;
+use squeeze_shrinker::{Call, Outcome};
 use squeeze_state::{Book, Key, LedgerEntry, Record, Scope, What};
 
 use super::account::Findings;
 use super::age::Ageing;
 use super::books::Books;
 use super::decide::Decider;
-use super::key::{conversation_key, text_key};
+use super::key::{conversation_key, result_keys};
 use super::receipt::Receipt;
 use super::sent::{Sent, SoFar};
 use super::settle::settle;
@@ -80,7 +80,8 @@ impl<'a> Walk<'a> {
         // What has been sent is replayed all the same, and the next request tries again.
         self.findings.problems.extend(renewed.err().map(|error| book.problem(&error)));
         let (ageing, before) = (Ageing::new(self.turn, scope.conversation, book), book.standing());
-        self.pass(book, &ageing);
+        let keys = result_keys(&self.turn.request.texts, self.turn.body);
+        self.pass(book, &ageing, &keys);
         let mut receipt = Receipt::new(self.turn, scope, &self.so_far, before.as_ref());
         if let Some(batch) = ageing.due(&self.so_far, &receipt) {
             match self.keep_for(&batch.records, &ageing).and_then(|()| book.record(&batch.records))
@@ -88,13 +89,8 @@ impl<'a> Walk<'a> {
                 Ok(()) => self.findings.events.extend(batch.events),
                 Err(error) => self.findings.problems.extend([book.problem(&error)]),
             }
-            self.pass(book, &ageing);
+            self.pass(book, &ageing, &keys);
             receipt = Receipt::new(self.turn, scope, &self.so_far, before.as_ref());
-        }
-        if let Err(error) = self.restore_originals() {
-            self.findings
-                .problems
-                .insert(format!("cannot put an original back in the store: {error}"));
         }
         let mut entries = self.so_far.texts.iter().filter_map(|sent| sent.entry.as_deref());
         receipt.has_untried_ageing = entries.any(|entry| ageing.is_untried(entry));
@@ -117,34 +113,29 @@ impl<'a> Walk<'a> {
             .map_err(io::Error::other)
     }
 
-    fn pass(&mut self, book: &mut Book, ageing: &Ageing<'_>) {
+    /// `keys` has one for each text.
+    fn pass(&mut self, book: &mut Book, ageing: &Ageing<'_>, keys: &[Option<Key>]) {
         self.so_far = SoFar::default();
         let ageing = ageing.has_begun(book).then_some(ageing);
-        let mut occurrences = FxHashMap::<Key, u128>::default();
+        let mut keys = keys.iter().copied();
         // The results whose lines a pointer may count on.
         let mut targets = FxHashSet::default();
         let is_same_result = |a: &Text, b: &Text| {
             (a.role, b.role, a.result) == (Role::ToolResult, Role::ToolResult, b.result)
         };
+        let (mut group, mut unaged) = (Vec::new(), Vec::new());
         for texts in self.turn.request.texts.chunk_by(is_same_result) {
-            let mut group: Vec<_> = texts.iter().map(|text| self.unrecorded(text)).collect();
+            group.extend(texts.iter().map(|text| self.unrecorded(text)));
             for sent in &mut group {
-                if sent.text.role == Role::ToolResult {
-                    // Some formats have no call ids, and equal results must still be told apart.
-                    let key = text_key(sent.text, self.turn.body);
-                    let earlier =
-                        occurrences.entry(key).and_modify(|count| *count += 1).or_default();
-                    sent.key = Some(key.derive("result", *earlier));
-                }
+                sent.key = keys.next().flatten();
                 let aged = ageing.and_then(|ageing| ageing.entry(book, sent));
                 sent.has_aged = aged.is_some();
                 sent.entry = aged.filter(|entry| entry.text.is_some()).or(sent.entry.take());
             }
-            let unaged: Vec<_> =
-                group.iter().map(|sent| sent.key.filter(|_| sent.entry.is_none())).collect();
+            unaged.extend(group.iter().map(|sent| sent.key.filter(|_| sent.entry.is_none())));
             let Self { turn, so_far, findings } = self;
             settle(&mut Decider { turn, so_far, findings }, book, &mut group);
-            for (mut sent, unaged) in group.into_iter().zip(unaged) {
+            for (mut sent, unaged) in group.drain(..).zip(unaged.drain(..)) {
                 let pointed = sent.entry.as_ref().and_then(|entry| entry.pointed.as_ref());
                 sent.points =
                     pointed.is_some_and(|to| to.targets.iter().all(|key| targets.contains(key)));
@@ -171,30 +162,5 @@ impl<'a> Walk<'a> {
         let entry =
             masked.map(|text| Arc::new(LedgerEntry { text: Some(text), ..LedgerEntry::default() }));
         Sent { text, key: None, entry, points: false, has_aged: false }
-    }
-
-    /// Puts back the originals that the store has evicted, so that their markers still expand.
-    fn restore_originals(&self) -> io::Result<()> {
-        let (store, texts) = (&self.turn.profile.store, &self.so_far.texts);
-        let originals = || {
-            texts
-                .iter()
-                .enumerate()
-                .filter_map(|(at, sent)| Some((at, sent.entry.as_ref()?.original.as_ref()?)))
-        };
-        let ids: Vec<Id> = originals().map(|(_, original)| original.id.clone()).collect();
-        let mut missing = FxHashSet::from_iter(store.missing(&ids)?);
-        let staged = MemoryStore::new(usize::MAX);
-        for (at, original) in originals().filter(|(_, original)| missing.remove(&original.id)) {
-            let blocks = texts[at..].iter().take(original.joined + 1);
-            let mut blocks: Vec<_> = blocks.map(|sent| sent.text.decode(self.turn.body)).collect();
-            let came = if original.joined > 0 {
-                join(blocks.iter().map(String::as_str))
-            } else {
-                blocks.remove(0)
-            };
-            original.restore(&came, &staged)?;
-        }
-        store.take_over(&staged)
     }
 }

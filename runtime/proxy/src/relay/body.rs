@@ -1,6 +1,5 @@
 //! Reading a request's body, within a limit and through its compression.
 
-use std::borrow::Cow;
 use std::io::{self, Read, Write};
 
 use brotli_decompressor::Decompressor;
@@ -8,7 +7,7 @@ use flate2::Compression;
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use flate2::write::{GzEncoder, ZlibEncoder};
 use http_body_util::BodyExt;
-use hyper::body::{Body, Incoming};
+use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_LENGTH};
 use hyper::http::request::Parts;
 use hyper::{HeaderMap, StatusCode};
@@ -68,13 +67,13 @@ pub(super) fn cannot_sign() -> Refusal {
 
 /// A body on its way upstream.
 pub(super) enum Outgoing {
-    AsItCame(Vec<u8>),
-    Changed(Vec<u8>, Encoding),
+    AsItCame(Bytes),
+    Changed(Bytes, Encoding),
 }
 
 impl Outgoing {
     /// Its bytes. `headers` are made to describe them.
-    pub fn into_bytes(self, headers: &mut HeaderMap) -> Vec<u8> {
+    pub fn into_bytes(self, headers: &mut HeaderMap) -> Bytes {
         if let Self::Changed(_, encoding) = self {
             for name in DIGESTS {
                 headers.remove(name);
@@ -121,10 +120,10 @@ impl Encoding {
     }
 
     /// The plain bytes. Damaged ones are refused, since upstream might read a part of them.
-    pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, [u8]>, Refusal> {
-        let mut rest = bytes;
+    pub fn decode(self, bytes: &Bytes) -> Result<Bytes, Refusal> {
+        let mut rest = &bytes[..];
         let plain = match self {
-            Self::Identity => return Ok(bytes.into()),
+            Self::Identity => return Ok(bytes.clone()),
             Self::Gzip => read_past_limit(MultiGzDecoder::new(&mut rest)),
             // Some clients leave out the zlib wrapper that HTTP asks for.
             Self::Deflate => read_past_limit(ZlibDecoder::new(&mut rest)).or_else(|_| {
@@ -145,7 +144,7 @@ impl Encoding {
     }
 
     /// A changed body in this encoding. In place of Brotli, it goes uncompressed.
-    pub fn encode(self, plain: Vec<u8>) -> io::Result<Outgoing> {
+    pub fn encode(self, plain: Bytes) -> io::Result<Outgoing> {
         let packed = match self {
             Self::Identity | Self::Brotli => return Ok(Outgoing::Changed(plain, Self::Identity)),
             Self::Gzip => {
@@ -160,7 +159,7 @@ impl Encoding {
             }
             Self::Zstd => zstd::bulk::compress(&plain, 1)?,
         };
-        Ok(Outgoing::Changed(packed, self))
+        Ok(Outgoing::Changed(packed.into(), self))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use hyper::body::{Body as _, Incoming};
+use hyper::body::{Body as _, Bytes, Incoming};
 use hyper::http::request::Parts;
 use hyper::{Method, Request, Response, StatusCode};
 use reqwest::Body;
@@ -12,7 +12,8 @@ use squeeze_model::{Model, RequestKey};
 use squeeze_settings::{ModelApi, Settings};
 use squeeze_state::{Tenant, gateway};
 use tokio::runtime::Handle;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
+use tokio::task::JoinHandle;
 
 use super::body::{self, Encoding, Outgoing};
 use super::credentials::Credentials;
@@ -31,7 +32,7 @@ use super::tenancy::Tenancy;
 use super::{Options, canary, editing, guard};
 use crate::Tariff;
 use crate::format::Format;
-use crate::history::{Context, Receipt, Rewriter, Rewritten};
+use crate::history::{Account, Context, Receipt, Restoration, Rewriter, Rewritten};
 
 /// How many requests are rewritten at once, or on a gateway for each core, which bounds the memory of decoded copies.
 const MAX_REWRITES: usize = 4;
@@ -47,7 +48,7 @@ struct Conversation {
     /// Whether it has a signature that the proxy cannot make again.
     is_signed: bool,
     encoding: Encoding,
-    bytes: Vec<u8>,
+    bytes: Bytes,
     project: Option<PathBuf>,
     path: String,
     /// Whether the provider has just refused it as it was aged.
@@ -65,6 +66,17 @@ struct Prepared {
     has_edit: bool,
     /// The request as it came, if the provider may yet refuse that, or how it has aged.
     retreat: Option<Conversation>,
+}
+
+/// What is left to do while a request is on its way. Its reply waits for this.
+struct Chores {
+    tenant: Tenant,
+    restoration: Restoration,
+    /// The body that was rewritten.
+    body: Bytes,
+    events: Vec<Account>,
+    folder: Option<PathBuf>,
+    problems: Vec<String>,
 }
 
 /// What turns the usage in a reply into a payment.
@@ -212,7 +224,7 @@ impl Handler {
             format,
             is_signed: body::is_signed(&head) && !signing.is_allowed(),
             encoding,
-            bytes,
+            bytes: bytes.into(),
             project: route.project.clone().filter(|_| tenant == Tenant::User),
             path: route.url.path().to_owned(),
             retreats: false,
@@ -220,9 +232,18 @@ impl Handler {
         };
         loop {
             let is_first_try = !conversation.retreats;
-            let prepare = move |handler: &Self| handler.prepare(conversation);
+            let (ready, prepared) = oneshot::channel();
+            let work = move |handler: &Self| match handler.prepare(conversation) {
+                Ok((prepared, chores)) => {
+                    // A client that has gone is no reason to leave the chores undone.
+                    let _ = ready.send(Ok(prepared));
+                    handler.finish(chores);
+                }
+                Err(refusal) => _ = ready.send(Err(refusal)),
+            };
+            let chores = self.start_on_blocking_pool(work).await;
             let Prepared { outgoing, inspection, billing, has_edit, retreat } =
-                self.on_blocking_pool(prepare).await??;
+                prepared.await.map_err(|_| unmasked())??;
             self.stats.counts().requests += u64::from(is_first_try);
             let mut head = head.clone();
             let body = outgoing.into_bytes(&mut head.headers);
@@ -231,8 +252,9 @@ impl Handler {
                 editing::add_beta(&mut head.headers);
             }
             signing.apply(&route, &mut head, &body)?;
-            let response = self.forwarder.send(route.clone(), head, body.into()).await?;
-            let response = signing.explain(response).await?;
+            let response = self.forwarder.send(route.clone(), head, body.into()).await;
+            let _ = chores.await;
+            let response = signing.explain(response?).await?;
             let is_refused = [StatusCode::BAD_REQUEST, StatusCode::UNPROCESSABLE_ENTITY]
                 .contains(&response.status());
             match retreat.filter(|_| is_refused) {
@@ -290,29 +312,30 @@ impl Handler {
         let route = self.options.routes.route(&uri, &Credentials::of(&Default::default(), None))?;
         let (upstream, project) = (route.upstream.to_string(), route.project);
         let bytes = body::read(unread.as_mut().ok_or_else(unknown)?).await?;
-        self.on_blocking_pool(move |handler| {
-            let context =
-                Context { project, dry_run: handler.options.dry_run, ..Context::default() };
-            canary::answer(&handler.state, format, &bytes, &context, &upstream)
-        })
-        .await?
+        let answer = self
+            .start_on_blocking_pool(move |handler| {
+                let context =
+                    Context { project, dry_run: handler.options.dry_run, ..Context::default() };
+                canary::answer(&handler.state, format, &bytes, &context, &upstream)
+            })
+            .await;
+        answer.await.map_err(|_| unmasked())?
     }
 
     /// Keeps slow work from holding up the streams of other clients.
-    async fn on_blocking_pool<T: Send + 'static>(
+    async fn start_on_blocking_pool<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> T + Send + 'static,
-    ) -> Result<T, Refusal> {
+    ) -> JoinHandle<T> {
         let (this, permit) = (Arc::clone(self), Arc::clone(&self.rewrites).acquire_owned().await);
-        let done = tokio::task::spawn_blocking(move || {
+        tokio::task::spawn_blocking(move || {
             let _held = permit;
             work(&this)
-        });
-        done.await.map_err(|_| unsent("masking the request failed"))
+        })
     }
 
     /// The body to send, in the encoding that it came in, and what to read in the response.
-    fn prepare(&self, conversation: Conversation) -> Result<Prepared, Refusal> {
+    fn prepare(&self, conversation: Conversation) -> Result<(Prepared, Chores), Refusal> {
         let started = Instant::now();
         let Conversation { tenant, format, is_signed, encoding, retreats, .. } = conversation;
         let picker = self.model.as_ref().map(|model| model.picker(conversation.key.as_ref()));
@@ -329,9 +352,10 @@ impl Handler {
         let came = encoding.decode(&conversation.bytes)?;
         let may_edit =
             self.edits_context && format == Some(Format::Anthropic) && !is_signed && !retreats;
-        let edited = may_edit.then(|| editing::with_edit(&came)).flatten();
+        let edited = may_edit.then(|| editing::with_edit(&came)).flatten().map(Bytes::from);
         let has_edit = edited.is_some();
-        let rewritten = self.rewriter.rewrite(format, edited.as_deref().unwrap_or(&came), &context);
+        let plain = edited.clone().unwrap_or(came);
+        let (rewritten, restoration) = self.rewriter.rewrite_unrestored(format, &plain, &context);
         self.stats.counts().rewrite_seconds += started.elapsed().as_secs_f64();
         if rewritten.must_wait {
             let message = "the shared state is down, and this model would refuse its history whole; try again";
@@ -343,18 +367,20 @@ impl Handler {
         if let Some(cause) = picker.as_ref().and_then(|picker| picker.failure()) {
             (self.options.log)(&format!("the rules alone chose the lines: {cause}"));
         }
-        let folder = context.project.as_deref().or(rewritten.working_folder.as_deref());
-        self.recorder.record(
-            self.tenancy.journal(tenant).as_deref(),
-            &rewritten.events,
-            folder,
-            &self.stats,
-        );
-        let saving = stats::saving(&rewritten.events, context.dry_run);
-        rewritten.problems.iter().chain(&saving).for_each(|line| (self.options.log)(line));
-        let Rewritten { body, oversight, has_masked_signed_history, receipt, tariff, .. } =
-            rewritten;
-        let (outgoing, retreat) = match body.or(edited) {
+        let Rewritten {
+            body,
+            oversight,
+            has_masked_signed_history,
+            receipt,
+            tariff,
+            events,
+            problems,
+            working_folder,
+            ..
+        } = rewritten;
+        let folder = context.project.or(working_folder);
+        let chores = Chores { tenant, restoration, body: plain, events, folder, problems };
+        let (outgoing, retreat) = match body.map(Bytes::from).or(edited) {
             Some(plain) => {
                 let outgoing =
                     encoding.encode(plain).map_err(|_| unsent("compressing the request failed"))?;
@@ -370,7 +396,16 @@ impl Handler {
             tariff,
             receipt,
         });
-        Ok(Prepared { outgoing, inspection, billing, has_edit, retreat })
+        Ok((Prepared { outgoing, inspection, billing, has_edit, retreat }, chores))
+    }
+
+    fn finish(&self, chores: Chores) {
+        let Chores { tenant, restoration, body, events, folder, mut problems } = chores;
+        let journal = self.tenancy.journal(tenant);
+        self.recorder.record(journal.as_deref(), &events, folder.as_deref(), &self.stats);
+        problems.extend(restoration.run(&body).err());
+        let saving = stats::saving(&events, self.options.dry_run);
+        problems.iter().chain(&saving).for_each(|line| (self.options.log)(line));
     }
 }
 
@@ -383,6 +418,10 @@ fn request_key(format: Format, route: &Route<'_>, head: &Parts) -> Option<Reques
         Format::Ollama | Format::Converse => return None,
     };
     RequestKey::of(api, route.upstream.url().as_str(), |name| head.headers.get(name)?.to_str().ok())
+}
+
+fn unmasked() -> Refusal {
+    unsent("masking the request failed")
 }
 
 fn unsent(cause: &str) -> Refusal {
