@@ -43,5 +43,9 @@ pub fn settings_file() -> Option<PathBuf> {
 
 /// The user's own rules folder, if it exists.
 pub fn rules() -> Option<PathBuf> {
-    config().map(|folder| folder.join("rules")).filter(|folder| folder.exists())
+    rules_folder().filter(|folder| folder.exists())
+}
+
+pub(crate) fn rules_folder() -> Option<PathBuf> {
+    config().map(|folder| folder.join("rules"))
 }

@@ -1,5 +1,6 @@
 //! A project's own settings and rules.
 
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -34,9 +35,13 @@ pub struct Contents {
 impl Project {
     /// The nearest project at or above `folder`.
     pub fn find(folder: &Path) -> Option<Self> {
-        let folder = folder.canonicalize().ok()?;
-        let mut candidates = folder.ancestors().map(|root| Self { root: root.to_owned() });
-        candidates.find(|it| it.settings_file().exists() || it.has_rules())
+        Self::candidates(folder).find(|it| it.settings_file().exists() || it.has_rules())
+    }
+
+    /// `folder` and those above it, nearest first.
+    pub(crate) fn candidates(folder: &Path) -> impl Iterator<Item = Self> {
+        successors(folder.canonicalize().ok(), |root| root.parent().map(Path::to_owned))
+            .map(|root| Self { root })
     }
 
     /// Its folder, with links resolved.

@@ -41,7 +41,7 @@ pub(crate) fn admitted_hash(project: &Project) -> Result<Option<String>> {
     Ok(read(&path)?.remove(project.root()))
 }
 
-fn path() -> Option<PathBuf> {
+pub(crate) fn path() -> Option<PathBuf> {
     home::state().map(|state| state.join("trust.toml"))
 }
 
