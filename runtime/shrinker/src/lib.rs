@@ -25,6 +25,7 @@ mod escapes;
 pub mod guard;
 pub mod notes;
 mod options;
+pub mod page;
 mod reader;
 mod refit;
 mod script;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Error, Result, bail, ensure};
 use rmcp::model::JsonObject;
 use serde::Deserialize;
-use squeeze_engine::{Budget, Id, Route, Selection, count_tokens};
+use squeeze_engine::{Id, Route, Selection};
 use squeeze_settings::Settings;
+use squeeze_shrinker::page::{Original, within_page};
 use squeeze_shrinker::{Call, Reader};
 use squeeze_state::{Size, Source};
 
-use super::page::{Original, PAGE};
 use super::tool::{Server, Tool, arguments};
 use crate::direct::Direct;
 use crate::expansions::record;
@@ -90,13 +90,10 @@ fn answer(
     let (call, route) = (Call::direct(&rules, None), Some(Route::Tool(TOOL.name.to_owned())));
     let reader = Reader { route, query: Some(query.to_owned()), ..Reader::default() };
     let mut direct = Direct::new(config.settings, rules, call, reader)?;
-    let mut text = Vec::new();
-    direct.shrink(&mut part.as_slice(), &mut text)?;
-    let of_page = (text.len() > PAGE).then(|| count_tokens(&text[..PAGE]) * 9 / 10);
-    let exceeded = budget.filter(|&budget| count_tokens(&text) > budget);
-    if let Some(fitting) = of_page.into_iter().chain(exceeded).min() {
-        (direct.reader.budget, text) = (Some(Budget::Tokens(fitting)), Vec::new());
+    within_page(budget, |budget| {
+        let mut text = Vec::new();
+        direct.reader.budget = budget;
         direct.shrink(&mut part.as_slice(), &mut text)?;
-    }
-    Ok(String::from_utf8_lossy(&text).into_owned())
+        Ok(text)
+    })
 }

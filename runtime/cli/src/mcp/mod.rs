@@ -6,7 +6,6 @@ mod expand;
 mod graph;
 mod input;
 mod map;
-mod page;
 mod tool;
 
 use anyhow::Result;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
-use squeeze_engine::{Error, Id, Marker, Selection, Store, count_tokens, expand, select};
+use squeeze_engine::{Budget, Error, Id, Marker, Selection, Store, count_tokens, expand, select};
 
 /// The most bytes of a page. The tightest cap among the agents is 30,000 characters.
 pub const PAGE: usize = 24_000;
@@ -35,7 +35,9 @@ impl Write for Window {
 
 /// What is paged.
 pub enum Original<'a> {
+    /// An original in a store.
     Stored(&'a dyn Store, &'a Id),
+    /// A text in memory.
     Text(&'a str),
 }
 
@@ -124,6 +126,21 @@ impl Original<'_> {
             Self::Text(text) => select(text.as_bytes(), selection, out),
         }
     }
+}
+
+/// The answer to a query, which has no second page. If `answer` gives more than a page or
+/// than `budget` tokens, it is asked again with a budget that fits.
+pub fn within_page<E>(
+    budget: Option<usize>,
+    mut answer: impl FnMut(Option<Budget>) -> Result<Vec<u8>, E>,
+) -> Result<String, E> {
+    let mut text = answer(None)?;
+    let of_page = (text.len() > PAGE).then(|| count_tokens(&text[..PAGE]) * 9 / 10);
+    let exceeded = budget.filter(|&budget| count_tokens(&text) > budget);
+    if let Some(fitting) = of_page.into_iter().chain(exceeded).min() {
+        text = answer(Some(Budget::Tokens(fitting)))?;
+    }
+    Ok(text.to_str_lossy().into_owned())
 }
 
 /// The number of the last line of a search's `page`, and how many bytes of that line are shown.
