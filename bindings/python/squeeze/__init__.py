@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from . import _native
 from ._native import SettingsError, UnknownIdError
+from ._options import options_json
 
 __all__ = [
     "Compressed",
@@ -38,12 +39,12 @@ class Handle:
 
     def to_json(self) -> str:
         """The versioned form to save, which the Rust library reads too."""
-        return _native.handle_to_json(self.id)
+        return _native.run("write_handle", "{}", _encoded(self.id))[0]
 
     @classmethod
     def from_json(cls, text: str) -> "Handle":
         """Reads what `to_json` gave. Raises `ValueError` for anything else."""
-        return cls(_native.id_from_json(text))
+        return cls(_native.run("read_handle", "{}", _encoded(text))[0])
 
 
 class Compressed(NamedTuple):
@@ -86,17 +87,16 @@ def compress(
     if not isinstance(content, str | bytes | bytearray | memoryview):
         content = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         kind = kind or "json"
-    # A lone surrogate has no UTF-8 form, and its escape is also right within JSON.
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else bytes(content)
-    request = {
-        "kind": kind,
-        "fidelity": fidelity,
-        "budget": None if budget is None else str(budget),
-        "query": query,
-        "command": command,
-        "exit_code": exit_code,
-    }
-    text, stored = _native.compress(data, request)
+    data = _encoded(content) if isinstance(content, str) else bytes(content)
+    options = options_json(
+        kind=kind,
+        fidelity=fidelity,
+        budget=None if budget is None else str(budget),
+        query=query,
+        command=command,
+        exit_code=exit_code,
+    )
+    text, stored = _native.run("compress", options, data)
     return Compressed(text, None if stored is None else Handle(stored))
 
 
@@ -126,10 +126,8 @@ def expand(
         ValueError: The selection is not valid, or the original has no such part.
         OSError: The original is damaged, or cannot be read.
     """
-    part = expand_bytes(
-        handle, lines=lines, byte_range=byte_range, grep=grep, context=context, pointer=pointer
-    )
-    return part.decode(errors="replace") if query is None else compress(part, query=query).text
+    options = _selection(lines, byte_range, context, grep=grep, pointer=pointer, query=query)
+    return _native.run("expand", options, _id_of(handle))[0]
 
 
 def expand_bytes(
@@ -142,12 +140,27 @@ def expand_bytes(
     pointer: str | None = None,
 ) -> bytes:
     """As `expand`, but byte for byte, and so with no query."""
+    options = _selection(lines, byte_range, context, grep=grep, pointer=pointer)
+    return _native.run("expand_bytes", options, _id_of(handle))[0]
+
+
+def _encoded(text: str) -> bytes:
+    # A lone surrogate has no UTF-8 form, and its escape is also right within JSON.
+    return str.encode(text, errors="backslashreplace")
+
+
+def _id_of(handle: Handle | str) -> bytes:
     if not isinstance(handle, Handle | str):
         hint = ": nothing was left out of that text" if handle is None else ""
         raise TypeError(f"expected a Handle or an id, not {type(handle).__name__}{hint}")
-    stored = handle.id if isinstance(handle, Handle) else handle
-    return _native.expand(
-        stored, _spelled(lines), _spelled(byte_range), grep, str(context), pointer
+    return _encoded(handle.id if isinstance(handle, Handle) else handle)
+
+
+def _selection(
+    lines: Range | list[Range] | None, byte_range: Range | None, context: int, **more: object
+) -> str:
+    return options_json(
+        lines=_spelled(lines), byte_range=_spelled(byte_range), context=str(context), **more
     )
 
 

@@ -1,25 +1,22 @@
-from collections.abc import Mapping
+from typing import Literal, TypeAlias, overload
 
-__all__ = [
-    "SettingsError",
-    "UnknownIdError",
-    "compress",
-    "expand",
-    "handle_to_json",
-    "id_from_json",
-]
+__all__ = ["SettingsError", "UnknownIdError", "run"]
 
 class UnknownIdError(LookupError): ...
 class SettingsError(ValueError): ...
 
-def compress(data: bytes, request: Mapping[str, str | int | None]) -> tuple[str, str | None]: ...
-def expand(
-    id: str,
-    lines: str | None,
-    bytes: str | None,
-    grep: str | None,
-    context: str | None,
-    pointer: str | None,
-) -> bytes: ...
-def handle_to_json(id: str) -> str: ...
-def id_from_json(text: str) -> str: ...
+_GivesText: TypeAlias = Literal[
+    "compress",
+    "expand",
+    "write_handle",
+    "read_handle",
+    "describe_tool",
+    "call_tool",
+    "check_call",
+    "shrink_result",
+]
+
+@overload
+def run(operation: _GivesText, options: str, content: bytes) -> tuple[str, str | None]: ...
+@overload
+def run(operation: Literal["expand_bytes"], options: str, content: bytes) -> tuple[bytes, None]: ...

@@ -1,4 +1,4 @@
-//! Running the engine without the GIL.
+//! Running the engine on a large text, without the GIL.
 //!
 //! A forked child has none of its parent's threads, and would wait for rayon's global pool for
 //! ever. So each process gets a pool of its own.

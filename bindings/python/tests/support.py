@@ -10,6 +10,7 @@ from unittest import mock
 
 COMMAND = Path(sysconfig.get_path("scripts"), "squeeze" + sysconfig.get_config_var("EXE"))
 FAILURE = "test last ... FAILED\n"
+SECRET = "ghp_" + "x7Kq9ZpL2mVb8RtY4wNc6HdJ3sFg5AeU1oXi"
 
 
 def cargo_log(passes: int = 500) -> str:

@@ -10,7 +10,7 @@ import unittest
 from importlib import resources
 from typing import Any
 
-from support import FAILURE, InEmptyHome, cargo_log, run
+from support import FAILURE, SECRET, InEmptyHome, cargo_log, run
 
 import squeeze
 
@@ -64,12 +64,11 @@ class Compressing(InEmptyHome):
             self.assertEqual(squeeze.compress(content), (text, None))
 
     def test_secrets_are_neither_shown_nor_stored(self) -> None:
-        secret = "ghp_" + "x7Kq9ZpL2mVb8RtY4wNc6HdJ3sFg5AeU1oXi"
-        text, handle = squeeze.compress(f"{LOG}error: {secret} was refused\n")
+        text, handle = squeeze.compress(f"{LOG}error: {SECRET} was refused\n")
         assert handle is not None
         for shown in (text, squeeze.expand(handle)):
             self.assertIn("was refused", shown)
-            self.assertNotIn(secret, shown)
+            self.assertNotIn(SECRET, shown)
 
     def test_bad_arguments_are_named(self) -> None:
         cases: list[tuple[str, Any]] = [
@@ -83,6 +82,8 @@ class Compressing(InEmptyHome):
                 squeeze.compress(LOG, **{name: value})
         with self.assertRaisesRegex(TypeError, "JSON serializable"):
             squeeze.compress({1, 2})
+        with self.assertRaisesRegex(TypeError, "`exit_code` must be an integer, not a string"):
+            squeeze.compress(LOG, exit_code="1")  # type: ignore[arg-type]
 
     def test_settings_apply_under_arguments(self) -> None:
         os.environ["SQUEEZE_HOME"] = str(self.home)
@@ -95,6 +96,34 @@ class Compressing(InEmptyHome):
         with self.assertRaisesRegex(squeeze.SettingsError, "config.toml:1"):
             squeeze.compress(LOG)
         self.assertEqual(squeeze.expand(handle), LOG)
+
+    def test_a_changed_rule_takes_effect_at_the_next_call(self) -> None:
+        os.environ["SQUEEZE_HOME"] = str(self.home)
+        (self.home / "rules").mkdir()
+        for word, other in (("alpha", "bravo"), ("bravo", "alpha")):
+            secret = f'id = "own"\nkeywords = ["{word}"]\nregex = "{word}-[0-9]{{6}}"\n'
+            rule = f'id = "own"\nabout = "Ours."\n[[secret]]\n{secret}'
+            (self.home / "rules/own.toml").write_text(rule)
+            text = squeeze.compress(f"{word}-123456 {other}-123456").text
+            self.assertEqual(text, f"[REDACTED:own] {other}-123456")
+
+    def test_a_thread_with_a_small_stack_takes_deep_input(self) -> None:
+        self.addCleanup(threading.stack_size, threading.stack_size(256 << 10))
+        texts, results = (
+            ["[" * 2000 + "]" * 2000, '{"a":' * 120 + "1" + "}" * 120, "<a>" * 1300],
+            [],
+        )
+        command = "echo " + "$(" * 1000 + ")" * 1000
+
+        def work() -> None:
+            for text in texts:
+                results.append(squeeze.compress(text, budget=64, command=command, query="a"))
+                results.append(squeeze.compress(text, budget=64))
+
+        worker = threading.Thread(target=work)
+        worker.start()
+        worker.join()
+        self.assertEqual(len(results), 6)
 
     def test_with_nowhere_to_store_nothing_is_left_out(self) -> None:
         (self.home / "file").touch()
