@@ -1,4 +1,5 @@
-# Builds the command and the wheel for each platform. A tag also gets a draft release with them.
+# Builds the command, the wheel and the npm archive for each platform. A tag also gets a draft
+# release with them.
 name: Release
 
 on:
@@ -52,6 +53,9 @@ jobs:
       - name: Use the image's Python
         if: matrix.container
         run: echo /opt/python/cp312-cp312/bin >> "$GITHUB_PATH"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
 
       - name: Build the command
         run: cargo build --profile dist --locked --bin squeeze
@@ -73,6 +77,18 @@ jobs:
         run: |
           python -m pip install --no-index dist/*.whl
           python -m unittest discover --start-directory bindings/python/tests
+      - name: Pack and test the npm archive
+        working-directory: bindings/node
+        env:
+          SQUEEZE_PACK_BINARY: ../../target/dist/${{ runner.os == 'Windows' && 'squeeze.exe' || 'squeeze' }}
+          SQUEEZE_PACK_PROFILE: dist
+          TARGET: ${{ matrix.target }}
+        run: |
+          npm ci --no-audit --no-fund
+          npm pack
+          archive=$(echo squeeze-filter-*.tgz)
+          ./test-archive.sh "$archive"
+          mv "$archive" "../../dist/${archive%.tgz}-$TARGET.tgz"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
@@ -116,5 +132,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum -- *.tar.gz *.whl *.vsix > SHA256SUMS
+          sha256sum -- *.tar.gz *.tgz *.whl *.vsix > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
