@@ -94,14 +94,15 @@ impl Evidence {
     /// In prose a plain word such as `timeout` is only a word, though a test may be called so.
     fn tests_named(&mut self, code: &mut Code<'_, '_>, line: &str, is_prose: bool) -> Vec<Spot> {
         let words: FxHashSet<&str> = identifiers(line).map(|(_, word)| word).collect();
-        let (mut found, mut suites) = (Vec::new(), Vec::new());
+        let in_paths = identifiers(line).filter(|&(at, _)| line[..at].ends_with("::"));
+        let in_paths: FxHashSet<&str> = in_paths.map(|(_, word)| word).collect();
+        let (mut found, mut suites, mut tried) = (Vec::new(), Vec::new(), FxHashSet::default());
         for name in identifiers(line)
             .map(|(_, word)| word)
             .chain(titles(line))
-            .filter(|name| !CONVENTIONS.tests.has(name))
+            .filter(|name| tried.insert(*name) && !CONVENTIONS.tests.has(name))
         {
-            let is_plain =
-                name.chars().all(char::is_lowercase) && !line.contains(&format!("::{name}"));
+            let is_plain = name.chars().all(char::is_lowercase) && !in_paths.contains(name);
             if is_plain && is_prose {
                 continue;
             }
