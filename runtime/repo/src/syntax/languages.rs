@@ -17,11 +17,11 @@ const CLAIMED_BYTES: usize = 64 << 10;
 struct Bundle {
     id: &'static str,
     toml: &'static str,
-    grammar: Option<fn() -> tree_sitter::Language>,
+    grammar: Option<&'static squeeze_grammars::Grammar>,
 }
 
 macro_rules! bundles {
-    ($($id:ident $(= $grammar:path)?,)*) => {
+    ($($id:ident $(= $grammar:ident)?,)*) => {
         &[$(Bundle {
             id: stringify!($id),
             toml: include_str!(concat!("../../languages/", stringify!($id), ".toml")),
@@ -29,33 +29,33 @@ macro_rules! bundles {
         }),*]
     };
     (@) => { None };
-    (@ $grammar:path) => { Some(|| $grammar.into()) };
+    (@ $grammar:ident) => { Some(&squeeze_grammars::$grammar) };
 }
 
 /// Of two that claim a file, the first gets it.
 const BUNDLES: &[Bundle] = bundles! {
-    bash = tree_sitter_bash::LANGUAGE,
-    c = tree_sitter_c::LANGUAGE,
-    objc = tree_sitter_objc::LANGUAGE,
-    cpp = tree_sitter_cpp::LANGUAGE,
-    csharp = tree_sitter_c_sharp::LANGUAGE,
-    elixir = tree_sitter_elixir::LANGUAGE,
-    go = tree_sitter_go::LANGUAGE,
-    java = tree_sitter_java::LANGUAGE,
-    javascript = tree_sitter_javascript::LANGUAGE,
-    kotlin = tree_sitter_kotlin_ng::LANGUAGE,
-    ocaml = tree_sitter_ocaml::LANGUAGE_OCAML,
-    ocaml_interface = tree_sitter_ocaml::LANGUAGE_OCAML_INTERFACE,
-    php = tree_sitter_php::LANGUAGE_PHP,
-    python = tree_sitter_python::LANGUAGE,
-    ruby = tree_sitter_ruby::LANGUAGE,
-    rust = tree_sitter_rust::LANGUAGE,
-    scala = tree_sitter_scala::LANGUAGE,
-    solidity = tree_sitter_solidity::LANGUAGE,
-    swift = tree_sitter_swift::LANGUAGE,
-    tsx = tree_sitter_typescript::LANGUAGE_TSX,
-    typescript = tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-    zig = tree_sitter_zig::LANGUAGE,
+    bash = BASH,
+    c = C,
+    objc = OBJC,
+    cpp = CPP,
+    csharp = C_SHARP,
+    elixir = ELIXIR,
+    go = GO,
+    java = JAVA,
+    javascript = JAVASCRIPT,
+    kotlin = KOTLIN,
+    ocaml = OCAML,
+    ocaml_interface = OCAML_INTERFACE,
+    php = PHP,
+    python = PYTHON,
+    ruby = RUBY,
+    rust = RUST,
+    scala = SCALA,
+    solidity = SOLIDITY,
+    swift = SWIFT,
+    tsx = TSX,
+    typescript = TYPESCRIPT,
+    zig = ZIG,
     css,
     dockerfile,
     hcl,
@@ -80,7 +80,7 @@ pub fn fingerprint() -> u64 {
     hasher.update(&VERSION.to_le_bytes());
     for bundle in BUNDLES {
         hasher.update(bundle.toml.as_bytes());
-        let states = bundle.grammar.map_or(0, |grammar| grammar().parse_state_count() as u64);
+        let states = bundle.grammar.map_or(0, |grammar| grammar.parse_state_count() as u64);
         hasher.update(&states.to_le_bytes());
     }
     let mut bytes = [0; 8];
@@ -134,7 +134,7 @@ impl Language {
 
     pub fn reader(&'static self) -> &'static Reader {
         self.reader.get_or_init(|| match self.bundle.grammar {
-            Some(grammar) => Reader::Tree(Grammar::new(grammar(), &self.lineage())),
+            Some(grammar) => Reader::Tree(Grammar::new(grammar.language(), &self.lineage())),
             None => Reader::Tokens(Scanner::new(&self.declaration)),
         })
     }
@@ -181,8 +181,10 @@ mod tests {
         let mut unknown = Vec::new();
         for language in LANGUAGES.iter() {
             if let Reader::Tree(_) = language.reader() {
-                let own =
-                    Grammar::new(language.bundle.grammar.unwrap()(), &[&language.declaration]);
+                let own = Grammar::new(
+                    language.bundle.grammar.unwrap().language(),
+                    &[&language.declaration],
+                );
                 unknown.extend(
                     own.vocabulary.unknown.into_iter().map(|name| (language.bundle.id, name)),
                 );
