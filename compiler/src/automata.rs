@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use regex_automata::Anchored;
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::util::start;
-use squeeze_ruleset::{Mode, nfa_of, table_of, table_of_words};
+use squeeze_ruleset::{Mode, nfa_of, share_rows, table_of, table_of_words};
 
 use crate::check::{Checked, MatcherPlan};
 use crate::diagnostic::{Checks, Code, Diagnostic, Errors};
@@ -58,7 +58,8 @@ impl Automata {
                 Ok((table, dfa)) => {
                     size += dfa.memory_usage();
                     diagnostics.extend(shadowed(plan, &dfa));
-                    tables.push(table);
+                    let is_anchored = plan.mode.anchored() == Anchored::Yes;
+                    tables.push(if is_anchored { share_rows(table) } else { table });
                 }
                 Err(diagnostic) => {
                     diagnostics.push(*diagnostic);

@@ -77,10 +77,11 @@ fn parser(index: usize, grammar: &str) -> TokenStream {
             #derived
 
             pub fn fields(production: &str, line: &str) -> Option<Vec<squeeze_ruleset::Field>> {
-                let name_of = |rule: Rule| format!("{rule:?}");
-                let root = *Rule::all_rules().iter().find(|&&rule| name_of(rule) == production)?;
+                static NAMES: std::sync::LazyLock<squeeze_ruleset::Productions<Rule>> =
+                    std::sync::LazyLock::new(|| squeeze_ruleset::Productions::new(Rule::all_rules()));
+                let root = NAMES.named(production)?;
                 let pairs = <Productions as pest::Parser<Rule>>::parse(root, line).ok()?;
-                squeeze_ruleset::collect_fields(pairs, line.len(), name_of)
+                squeeze_ruleset::collect_fields(pairs, line.len(), |rule| NAMES.name_of(rule))
             }
         }
     }

@@ -63,6 +63,6 @@ fn parser(
     let machine = LazyLock::new(|| productions().map(pest_vm::Vm::new));
     Box::new(move |production, line| {
         let pairs = machine.as_ref()?.parse(production, line).ok()?;
-        collect_fields(pairs, line.len(), str::to_owned)
+        collect_fields(pairs, line.len(), |name| name)
     })
 }

@@ -21,8 +21,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let tokenizer = tiktoken_rs::o200k_base()?;
     let mut slots = vec![0_u32; slot::SLOTS];
     let mut records = Vec::new();
-    for rank in 0..VOCABULARY {
-        let token = tokenizer.decode_bytes(&[rank])?;
+    let decode = |rank| tokenizer.decode_bytes(&[rank]).map(|token| (rank, token));
+    let tokens = (0..VOCABULARY).map(decode).collect::<Result<Vec<_>, _>>()?;
+    let (ascii, others): (Vec<_>, Vec<_>) =
+        tokens.into_iter().partition(|(_, token)| token.is_ascii());
+    for (rank, token) in ascii.into_iter().chain(others) {
         let (mut index, tag) = slot::locate(&token);
         while slots[index] != 0 {
             index = (index + 1) % slot::SLOTS;

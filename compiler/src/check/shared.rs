@@ -38,7 +38,7 @@ impl Checker {
         }
         for text in &syntax.templates.0 {
             if let Some(pattern) = self.report(file.line_pattern(text)) {
-                let entry = (file.index, text.get_ref().clone());
+                let entry = (file.index, text.get_ref().clone().into());
                 self.share(|it| &mut it.templates, Mode::First, pattern.anchored(), entry);
             }
         }
@@ -194,7 +194,7 @@ impl Checker {
             random: secret.random,
             checksum: secret.checksum,
         };
-        self.tables.secrets.push(secret);
+        self.tables.secrets.push(secret.into());
     }
 
     fn with_holes(&mut self, file: &FileContext<'_>, texts: &Patterns) -> Patterns {

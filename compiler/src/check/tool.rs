@@ -82,11 +82,11 @@ impl Checker {
         self.tables.rules.push(Rule {
             id: syntax.id.get_ref().clone(),
             kind: FileKind::Rule,
-            commands,
+            commands: commands.into(),
             output: syntax.output,
             newest_first: syntax.newest_first,
             may_be_json: syntax.may_be_json.unwrap_or(syntax.output <= Some(Kind::Prose)),
-            uses: syntax.uses.0.iter().map(|used| used.get_ref().clone()).collect(),
+            uses: Vec::from_iter(syntax.uses.0.iter().map(|used| used.get_ref().clone())).into(),
             scope: scope.into(),
             blocks: blocks.into(),
             traces: traces.into(),

@@ -7,7 +7,7 @@ use crate::parallel;
 
 const BLOCK: u64 = 256 << 10;
 /// How many blocks may wait.
-const WAITING: usize = 8;
+const WAITING: usize = 4;
 
 /// What `consume` makes of `input`, which is read until it ends or fails, or `consume` returns.
 pub(crate) fn read_ahead<T>(

@@ -25,10 +25,7 @@ impl<'a> Engine<'a> {
     pub fn features(&self, text: &[u8], options: &Options) -> Result<FeatureTable, Error> {
         let page = self.candidates(text, options)?;
         let rows = Rows::of(self.rules, &page);
-        Ok(FeatureTable {
-            lines: numbers(&rows),
-            columns: self.feature_names().iter().map(|name| rows.column(name)).collect(),
-        })
+        Ok(FeatureTable { lines: numbers(&rows), columns: rows.columns(&self.feature_names()) })
     }
 
     /// The numbers of those lines, and the features by which they are ranked against `earlier`.

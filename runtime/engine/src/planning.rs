@@ -104,7 +104,7 @@ pub(crate) fn sniff(rules: &RuleSet, selected: &[RuleId], sample: &[u8]) -> Kind
         answers_only: false,
         regions: Regions::default(),
     };
-    let Ok(page) = Pages::new(rules, &plan, sample).next() else { return Kind::Log };
+    let Ok(page) = Pages::new(rules, &plan, sample).glance() else { return Kind::Log };
     let lines: Vec<&Line<'_>> =
         page.lines.iter().filter(|line| line.starts && !line.blank).collect();
     let stamped =

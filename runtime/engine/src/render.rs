@@ -10,7 +10,7 @@ use crate::plan::Plan;
 use crate::read::{Line, Page};
 use crate::recall::Recall;
 use crate::spans::SpanList;
-use crate::tokens::{count_tokens, count_up_to};
+use crate::tokens::{count_tokens, count_up_to, is_within};
 
 /// The label of a gap that holds many sorts of noise.
 pub(crate) const MIXED_NOISE: &str = "routine output";
@@ -211,7 +211,7 @@ impl Rendered {
 
     /// Whether it is within `budget`. Counting stops there.
     pub fn fits(&self, budget: Option<usize>) -> bool {
-        budget.is_none_or(|budget| {
+        budget.filter(|&budget| !is_within(&self.text, budget)).is_none_or(|budget| {
             let tokens = count_up_to(&self.text, budget);
             tokens <= budget && *self.tokens.get_or_init(|| tokens) <= budget
         })

@@ -8,9 +8,11 @@ use crate::options::BLOCK;
 use crate::store::{Draft, Id, Store};
 use crate::{Error, decode, parallel};
 
-/// The next block of `input`; shorter than [`BLOCK`] only at the end.
+/// How much is stored at a time after the first block.
+const LATER_BLOCK: usize = 1 << 20;
+
+/// The first block of `input`; shorter than [`BLOCK`] only if that is all of it.
 pub(crate) fn read_block(input: &mut dyn Read, block: &mut Vec<u8>) -> io::Result<()> {
-    block.clear();
     input.take(BLOCK as u64).read_to_end(block).map(drop)
 }
 
@@ -134,7 +136,10 @@ impl<'s> Spool<'s> {
         self.has_more = false;
         let before = stored.len;
         let mut store = || *failure = stored.add(unstored).err();
-        let mut read = || read_block(input, spare);
+        spare.clear();
+        spare.shrink_to(LATER_BLOCK);
+        spare.reserve_exact(LATER_BLOCK);
+        let mut read = || input.take(LATER_BLOCK as u64).read_to_end(spare).map(drop);
         parallel::beside(&mut store, &mut read).unwrap_or_else(|| {
             store();
             read()

@@ -30,7 +30,6 @@ const MATCH: f32 = (1 << 20) as f32;
 /// The lines of an output that a budget may yet show, and stubs for the others.
 pub(crate) struct Survey<'a, 'r> {
     finder: Option<Finder<'a>>,
-    question: Option<&'a Question<'a>>,
     plan: &'a Plan,
     capacity: usize,
     page: Page<'r>,
@@ -46,14 +45,13 @@ impl<'a, 'r> Survey<'a, 'r> {
         let capacity = MIN_CAPACITY.max(budget.saturating_mul(2));
         let mut survey = Self {
             finder: question.map(Finder::new),
-            question,
             plan: pages.plan(),
             capacity,
             page: Page::default(),
         };
         pages.for_each(|page| {
             survey.page.append(page);
-            if survey.page.lines.len() / 3 > capacity {
+            if survey.page.lines.len() / 2 > capacity {
                 survey.thin();
             }
             Ok(())
@@ -71,11 +69,12 @@ impl<'a, 'r> Survey<'a, 'r> {
         };
         let chunks: Vec<&[Line<'r>]> =
             self.page.lines.chunk_by(alike).flat_map(|run| run.chunks(CHUNK)).collect();
-        let matches = self.finder.as_mut().map(|finder| matches(finder, &self.page, &chunks));
-        let mut matches = matches.unwrap_or_default();
-        let selected =
-            self.question.and_then(|asked| Answer::by_values(asked, &self.page, self.plan));
-        matches.extend(selected.iter().flat_map(|lines| chunks_with(lines, &chunks)));
+        let mut matches = Vec::new();
+        if let Some(finder) = &mut self.finder {
+            matches = with_clues(finder, &self.page, &chunks);
+            let selected = Answer::by_values(finder, &self.page, self.plan);
+            matches.extend(selected.iter().flat_map(|lines| chunks_with(lines, &chunks)));
+        }
         let interests = interests(&chunks, &matches, self.plan.against.as_deref());
         let mut order: Vec<usize> = (0..chunks.len()).collect();
         order.sort_unstable_by_key(|&at| std::cmp::Reverse((interests[at], at)));
@@ -97,32 +96,34 @@ impl<'a, 'r> Survey<'a, 'r> {
             stays[last] = true;
         }
         self.page.add_headers(&mut stays);
-        // Text moves down in place, so that the page's memory serves again.
-        let (text, mut end) = (&mut self.page.text, 0);
-        let mut lines = Vec::with_capacity(self.capacity.min(kept) + chunks.len());
-        for (line, stays) in chunks.into_iter().flatten().zip(stays) {
+        // Lines and their text move down in place, so that the page's memory serves again.
+        let (Page { text, lines }, mut len, mut end) = (&mut self.page, 0, 0);
+        for (at, stays) in stays.into_iter().enumerate() {
             if stays {
-                text.copy_within(line.text.clone(), end);
-                lines.push(line.moved_to(end..end + line.text.len()));
-                end += line.text.len();
+                let own = lines[at].text.clone();
+                lines[len] = lines[at].moved_to(end..end + own.len());
+                text.copy_within(own.clone(), end);
+                (len, end) = (len + 1, end + own.len());
             } else {
-                push_stub(&mut lines, line);
+                len = add_stub(lines, len, at);
             }
         }
         text.truncate(end);
-        self.page.lines.clear();
-        self.page.lines.append(&mut lines);
+        lines.truncate(len);
     }
 }
 
-/// Adds a stub for `line`, or lets the last one stand for it too.
-fn push_stub<'r>(lines: &mut Vec<Line<'r>>, line: &Line<'r>) {
+/// Adds a stub for the line at `at` to the first `len` lines, or lets the last of them stand for it
+/// too. It gives how many they then are.
+fn add_stub(lines: &mut [Line<'_>], len: usize, at: usize) -> usize {
+    let (before, rest) = lines.split_at_mut(at);
+    let (kept, line) = (&mut before[..len], &rest[0]);
     let class = line.class.filter(|class| matches!(class, Class::Error | Class::Verdict));
-    let joins = |last: &&mut Line<'r>| {
+    let joins = |last: &&mut Line<'_>| {
         last.is_stub && (last.number == line.number || (last.is_whole() && line.is_whole()))
     };
-    let Some(stub) = lines.last_mut().filter(joins) else {
-        return lines.push(Line {
+    let Some(stub) = kept.last_mut().filter(joins) else {
+        lines[len] = Line {
             number: line.number,
             raw: line.raw.clone(),
             starts: line.starts,
@@ -132,17 +133,17 @@ fn push_stub<'r>(lines: &mut Vec<Line<'r>>, line: &Line<'r>) {
             class,
             is_stub: true,
             ..Line::default()
-        });
+        };
+        return len + 1;
     };
     merge(stub, line, class);
     // The pieces of a line may have added up to all of it.
-    if let [.., before, last] = lines.as_mut_slice()
-        && before.is_stub
-        && before.is_whole()
-        && last.is_whole()
-    {
-        merge(before, last, last.class);
-        lines.pop();
+    match kept {
+        [.., before, last] if before.is_stub && before.is_whole() && last.is_whole() => {
+            merge(before, last, last.class);
+            len - 1
+        }
+        _ => len,
     }
 }
 
@@ -170,7 +171,11 @@ fn chunks_with(selected: &[bool], chunks: &[&[Line<'_>]]) -> Vec<(usize, u32)> {
 }
 
 /// The chunks that have a query's clues, noise or not, each with its interest for that.
-fn matches(finder: &mut Finder<'_>, page: &Page<'_>, chunks: &[&[Line<'_>]]) -> Vec<(usize, u32)> {
+fn with_clues(
+    finder: &mut Finder<'_>,
+    page: &Page<'_>,
+    chunks: &[&[Line<'_>]],
+) -> Vec<(usize, u32)> {
     let mut alike = FxHashMap::<Vec<(usize, u32)>, Vec<(usize, u32)>>::default();
     for (at, chunk) in chunks.iter().enumerate() {
         for line in chunk.iter().filter(|candidate| !candidate.is_stub && !candidate.repeats) {

@@ -1,6 +1,6 @@
 //! Parts of the tables that are read only when used, so that starting costs little.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
@@ -10,12 +10,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 #[derive(Clone, Debug)]
 pub struct Deferred<T> {
     bytes: &'static [u8],
-    value: OnceLock<T>,
+    /// In a box, so that a value that is never read takes little room.
+    value: OnceLock<Box<T>>,
 }
 
 impl<T> From<T> for Deferred<T> {
     fn from(value: T) -> Self {
-        Self { bytes: &[], value: value.into() }
+        Self { bytes: &[], value: Box::new(value).into() }
     }
 }
 
@@ -32,6 +33,22 @@ impl<T: DeserializeOwned> Deref for Deferred<T> {
     fn deref(&self) -> &T {
         self.value
             .get_or_init(|| postcard::from_bytes(self.bytes).expect("the compiler wrote these"))
+    }
+}
+
+impl<T: DeserializeOwned> DerefMut for Deferred<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        let _ = Deref::deref(self);
+        self.value.get_mut().expect("it was just read")
+    }
+}
+
+impl<'a, T: DeserializeOwned> IntoIterator for &'a Deferred<Vec<T>> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
     }
 }
 

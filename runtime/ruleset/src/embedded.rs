@@ -6,14 +6,16 @@
 //! | Part | Content, with numbers in little-endian order |
 //! |---|---|
 //! | Classes | The column of each of the 256 bytes |
-//! | Head | In 32 bits each: the width of a row, the start state, the number of special states |
+//! | Head | In 32 bits each: the width of a row, the start state, the numbers of special states and of records |
 //! | Lists | In 32 bits each: per special state, where its list starts; then where the last ends |
 //! | Patterns | In 32 bits each: the lists of the patterns that match |
-//! | Rows | In 16 bits each: per state, the next for each column and, last, for the end of the text |
+//! | Records | None, or per state its row and one exception to that, as `sparse.rs` describes |
+//! | Rows | In 16 bits each: per state or shared, the next state for each column and, last, for the end of the text |
 //!
 //! State 0 is dead. The other special states are the ones that match.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use regex_automata::dfa::{Automaton, dense};
 use regex_automata::util::primitives::StateID;
@@ -22,16 +24,20 @@ use regex_automata::{Anchored, Input};
 pub(crate) type State = usize;
 pub(crate) const DEAD: State = 0;
 
+/// Where the number of records stands in a table.
+pub(crate) const RECORD_COUNT: Range<usize> = 268..272;
+
 type Dfa = dense::DFA<Vec<u32>>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Table<'a> {
     classes: &'a [u8; 256],
-    width: usize,
+    pub width: usize,
     pub start: State,
-    specials: usize,
+    pub specials: usize,
     lists: &'a [[u8; 4]],
-    rows: &'a [[u8; 2]],
+    records: &'a [[u8; 6]],
+    pub rows: &'a [[u8; 2]],
 }
 
 impl<'a> Table<'a> {
@@ -40,14 +46,22 @@ impl<'a> Table<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         let (classes, rest) = bytes.split_first_chunk().expect("a table has classes");
         let (head, lists) = rest.as_chunks().0.split_first_chunk().expect("a table has a head");
-        let [width, start, specials] = head.map(number);
-        let rows = rest[4 * (head.len() + number(lists[specials]))..].as_chunks().0;
-        Self { classes, width, start, specials, lists, rows }
+        let [width, start, specials, records] = head.map(number);
+        let (records, rows) =
+            rest[4 * (head.len() + number(lists[specials]))..].split_at(6 * records);
+        let (records, rows) = (records.as_chunks().0, rows.as_chunks().0);
+        Self { classes, width, start, specials, lists, records, rows }
     }
 
     #[inline]
     pub fn next(&self, state: State, byte: u8) -> State {
         self.cell(state, self.classes[usize::from(byte)].into())
+    }
+
+    /// The same in a table without records.
+    #[inline]
+    pub fn next_in_own_row(&self, state: State, byte: u8) -> State {
+        self.state_at(state * self.width + usize::from(self.classes[usize::from(byte)]))
     }
 
     /// The state after the end of the text.
@@ -58,7 +72,20 @@ impl<'a> Table<'a> {
 
     #[inline]
     fn cell(&self, state: State, column: usize) -> State {
-        u16::from_le_bytes(self.rows[state * self.width + column]).into()
+        let Some(&[odd_column, row @ .., low, high]) = self.records.get(state) else {
+            return self.state_at(state * self.width + column);
+        };
+        if column == usize::from(odd_column) {
+            return u16::from_le_bytes([low, high]).into();
+        }
+        // Most steps follow a literal, and a branch lets the processor run ahead along it.
+        std::hint::cold_path();
+        self.state_at(number([row[0], row[1], row[2], 0]) + column)
+    }
+
+    #[inline]
+    fn state_at(&self, cell: usize) -> State {
+        u16::from_le_bytes(self.rows[cell]).into()
     }
 
     /// Whether `state` is dead or matches.
@@ -131,7 +158,7 @@ pub(crate) fn write_table(
         patterns.extend(list);
         bounds.push(specials + 1 + patterns.len());
     }
-    let numbers = [vec![columns.len(), start.into(), specials], bounds, patterns].concat();
+    let numbers = [vec![columns.len(), start.into(), specials, 0], bounds, patterns].concat();
     table.extend(numbers.into_iter().flat_map(|number| (number as u32).to_le_bytes()));
     for row in 0..columns[0].len() {
         columns.iter().for_each(|column| table.extend_from_slice(&column[row].to_le_bytes()));

@@ -9,6 +9,9 @@ use pest::iterators::Pairs;
 /// Longer lines have no fields, which keeps the work per line bounded.
 pub const MAX_PARSED_LINE: usize = 2048;
 
+/// The production for the end of the input.
+const END: &str = "EOI";
+
 /// A named part of a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
@@ -26,19 +29,40 @@ pub fn limit_peg_calls() {
     pest::set_call_limit(NonZeroUsize::new(1_000_000));
 }
 
+/// The productions of a generated parser with their names, which pest gives only by formatting.
+pub struct Productions<R>(Vec<(R, String)>);
+
+impl<R: RuleType> Productions<R> {
+    /// Names `all`.
+    pub fn new(all: &[R]) -> Self {
+        Self(all.iter().map(|&production| (production, format!("{production:?}"))).collect())
+    }
+
+    /// The production of this name.
+    pub fn named(&self, name: &str) -> Option<R> {
+        self.0.iter().find(|(_, own)| own == name).map(|(production, _)| *production)
+    }
+
+    /// The name of a production. The only one that is not listed is the end of the input.
+    pub fn name_of(&self, production: R) -> &str {
+        self.0.iter().find(|(own, _)| *own == production).map_or(END, |(_, name)| name)
+    }
+}
+
 /// The productions under the root of a parse that took the whole of a line of `len` bytes.
 ///
 /// A template's hole is a production named `name__N`, since names recur between templates.
-pub fn collect_fields<R: RuleType>(
+pub fn collect_fields<'n, R: RuleType>(
     mut pairs: Pairs<'_, R>,
     len: usize,
-    name_of: impl Fn(R) -> String,
+    name_of: impl Fn(R) -> &'n str,
 ) -> Option<Vec<Field>> {
     let root = pairs.next().filter(|root| root.as_span().end() == len)?;
-    let fields = root.into_inner().flatten().map(|pair| {
-        let mut name = name_of(pair.as_rule());
-        name.truncate(name.find("__").unwrap_or(name.len()));
-        Field { name, range: pair.as_span().start()..pair.as_span().end() }
+    let fields = root.into_inner().flatten().filter_map(|pair| {
+        let name = Some(name_of(pair.as_rule())).filter(|&name| name != END)?;
+        let len = name.as_bytes().windows(2).position(|two| two == b"__").unwrap_or(name.len());
+        let span = pair.as_span();
+        Some(Field { name: name[..len].to_owned(), range: span.start()..span.end() })
     });
-    Some(fields.filter(|field| field.name != "EOI").collect())
+    Some(fields.collect())
 }

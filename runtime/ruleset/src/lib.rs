@@ -12,6 +12,7 @@ mod lexer;
 mod library;
 mod matcher;
 mod set;
+mod sparse;
 mod tables;
 mod walk;
 mod word_list;
@@ -19,12 +20,15 @@ mod words;
 
 pub use deferred::Deferred;
 pub use embedded::table_of;
-pub use fields::{Field, FieldParser, MAX_PARSED_LINE, collect_fields, limit_peg_calls};
+pub use fields::{
+    Field, FieldParser, MAX_PARSED_LINE, Productions, collect_fields, limit_peg_calls,
+};
 pub use hit::Hit;
 pub use lexer::{LexFn, Lexer};
 pub use library::{Library, SourceFile};
 pub use matcher::{Matcher, Mode, nfa_of};
 pub use set::{MAX_SIGNALS, RuleId, RuleRef, RuleSet, Signals};
+pub use sparse::share_rows;
 pub use tables::*;
 pub use word_list::{
     LogRole, Measure, QuestionRole, QuestionWord, ValueRole, ValueWord, WordList, WordListRef,

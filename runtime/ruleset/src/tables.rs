@@ -307,7 +307,7 @@ pub struct Rule {
     /// What its file is for.
     pub kind: FileKind,
     /// Command patterns that select the rule.
-    pub commands: Vec<String>,
+    pub commands: Deferred<Vec<String>>,
     /// What the tool prints, where that is more than a log.
     pub output: Option<Kind>,
     /// Whether output that starts as JSON is JSON, whatever `output` says.
@@ -315,7 +315,7 @@ pub struct Rule {
     /// Whether the tool lists things from new to old.
     pub newest_first: bool,
     /// Ids of the rules that apply whenever this one does.
-    pub uses: Vec<String>,
+    pub uses: Deferred<Vec<String>>,
     /// The patterns that apply outside blocks.
     pub scope: Deferred<Option<Scope>>,
     /// The blocks that [`Effect::Open`] refers to.
@@ -634,19 +634,19 @@ pub struct Tables {
     /// Line prefixes.
     pub prefixes: Shared<Prefix>,
     /// Known log templates, as written.
-    pub templates: Shared<String>,
+    pub templates: Shared<Deferred<String>>,
     /// Keywords of secrets.
     pub keywords: Shared<Keyword>,
     /// Credential formats.
-    pub secrets: Vec<Secret>,
+    pub secrets: Vec<Deferred<Secret>>,
     /// The varying parts of log lines, in order of precedence.
     pub variables: Vec<Variable>,
     /// Programs, each with the index of its rule.
-    pub programs: Vec<(usize, Program)>,
+    pub programs: Deferred<Vec<(usize, Program)>>,
     /// Agents' tools, each with the index of its rule.
-    pub agent_tools: Vec<(usize, AgentTool)>,
+    pub agent_tools: Deferred<Vec<(usize, AgentTool)>>,
     /// Programming languages, each with the index of its rule.
-    pub languages: Vec<(usize, Language)>,
+    pub languages: Deferred<Vec<(usize, Language)>>,
     /// The list `log-words`.
     pub log_words: Option<Deferred<WordList<LogRole>>>,
     /// The list `question-words`.

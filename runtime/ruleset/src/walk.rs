@@ -29,7 +29,7 @@ pub(crate) fn each_match(table: &Table<'_>, text: &[u8], mut found: impl FnMut(H
 }
 
 /// Calls `found` with the index of a text and a match in it, for every match of an unanchored DFA.
-/// The matches of one text come in order.
+/// The matches of one text come in order. The table has no records.
 pub(crate) fn each_match_of_many(
     table: &Table<'_>,
     texts: &[&[u8]],
@@ -72,7 +72,7 @@ fn advance(table: Table<'_>, states: &mut [State; LANES], texts: [&[u8]; LANES])
     let (mut now, mut at, mut is_special) = (*states, 0, false);
     while at < len && !is_special {
         for lane in 0..LANES {
-            now[lane] = table.next(now[lane], texts[lane][at]);
+            now[lane] = table.next_in_own_row(now[lane], texts[lane][at]);
             is_special |= table.is_special(now[lane]);
         }
         at += 1;

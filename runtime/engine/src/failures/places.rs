@@ -1,12 +1,16 @@
 //! Where a failure happened: the places that its report names, the project's first.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt;
 
+use rustc_hash::FxHashMap;
 use squeeze_ruleset::{PlaceRole, RuleSet};
-use wildmatch::WildMatch;
 
+use crate::glob;
 use crate::query::locations_by_line;
+
+/// How many paths' roles are remembered, since the frames of an output have few files.
+const MAX_KNOWN: usize = 4096;
 
 /// A place in source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +32,8 @@ impl fmt::Display for Place {
 /// The rules, and what they say of paths.
 pub(super) struct Roles<'r> {
     pub rules: &'r RuleSet,
-    patterns: OnceCell<Vec<(WildMatch, PlaceRole)>>,
+    patterns: OnceCell<Vec<(String, PlaceRole)>>,
+    known: RefCell<FxHashMap<String, Option<PlaceRole>>>,
 }
 
 /// A place that a line of a report names.
@@ -43,23 +48,29 @@ pub(super) struct Sighting {
 
 impl<'r> Roles<'r> {
     pub fn new(rules: &'r RuleSet) -> Self {
-        Self { rules, patterns: OnceCell::new() }
+        Self { rules, patterns: OnceCell::new(), known: RefCell::default() }
     }
 
     /// Whose code `path` holds; `None` for the project's product. A library's tests are a library.
     pub fn of(&self, path: &str) -> Option<PlaceRole> {
         let patterns = self.patterns.get_or_init(|| {
             let places = self.rules.rules().flat_map(|rule| rule.rule.places.iter());
-            let compile = |path: &str| match path.starts_with('/') {
-                true => WildMatch::new(path),
-                false => WildMatch::new(&format!("*/{path}")),
+            let rooted = |path: &str| match path.starts_with('/') {
+                true => path.to_owned(),
+                false => format!("*/{path}"),
             };
-            let mut patterns: Vec<_> = places.map(|(path, role)| (compile(path), *role)).collect();
+            let mut patterns: Vec<_> = places.map(|(path, role)| (rooted(path), *role)).collect();
             patterns.sort_by_key(|(_, role)| *role != PlaceRole::Library);
             patterns
         });
         let path = format!("/{}", path.trim_start_matches('/'));
-        patterns.iter().find(|(pattern, _)| pattern.matches(&path)).map(|(_, role)| *role)
+        let mut known = self.known.borrow_mut();
+        if known.len() == MAX_KNOWN {
+            known.clear();
+        }
+        *known.entry(path).or_insert_with_key(|path| {
+            patterns.iter().find(|(pattern, _)| glob(pattern, path)).map(|(_, role)| *role)
+        })
     }
 
     /// The places in `lines`, the best first: each trace from its innermost frame, and then those

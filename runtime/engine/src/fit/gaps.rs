@@ -2,12 +2,10 @@
 
 use crate::read::{Line, Page};
 use crate::render::Gap;
-use crate::tokens::{count_tokens, count_up_to};
+use crate::tokens::{LONGEST_TOKEN, count_tokens, count_up_to};
 
 /// Tokens merge across line ends, so counts of parts are off by about this much.
 const SLACK: usize = 1;
-/// The bytes of the longest o200k_base token.
-const LONGEST_TOKEN: usize = 128;
 
 /// Shows the lines of each gap that costs less than its marker, and gives the tokens that the other
 /// gaps save, counting each up to `enough`.
@@ -29,10 +27,11 @@ pub(crate) fn close_cheap_gaps(page: &Page<'_>, shown: &mut [bool], enough: usiz
         text.clear();
         for line in lines {
             // No run of lines this long has fewer tokens than the limit.
-            if text.len() < LONGEST_TOKEN * limit {
-                text.extend(page.text_of(line));
-                text.extend(line.has_newline.then_some(b'\n'));
+            if text.len() >= LONGEST_TOKEN * (limit + 1) {
+                break;
             }
+            text.extend(page.text_of(line));
+            text.extend(line.has_newline.then_some(b'\n'));
         }
         match count_up_to(&text, limit).checked_sub(price) {
             Some(gain) if gain > 0 => saved += gain,

@@ -44,7 +44,7 @@ pub(crate) fn fit_ranked(
 ) -> Rendered {
     let (marker, budget) = (marker_cost(page), plan.budget.unwrap_or(usize::MAX));
     let aim = Aim::FirstFit { reserved: closing_cost(page.last_number(), recall) };
-    let best = best_by_worth(&items(page, values, marker), marker, budget, aim, |shown| {
+    let best = best_by_worth(&items(page, values, marker, budget), marker, budget, aim, |shown| {
         let rendered = render_without_cheap_gaps(page, shown, plan, recall);
         let tokens = rendered.tokens();
         (rendered, tokens)

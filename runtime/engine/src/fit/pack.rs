@@ -81,29 +81,31 @@ impl<'a> Packer<'a> {
         let price = f64::from(price);
         // The best gain so far, by how many of the last line's headers and itself are shown. So in
         // the last state that line is shown, and in all others it is in a gap.
-        let mut gains = vec![f64::NEG_INFINITY, 0.0];
+        let (mut gains, mut last) = ([f64::NEG_INFINITY; u8::MAX as usize + 2], 1);
+        gains[last] = 0.0;
         // Per line: its depth, and the state before it if it is left out with all its headers
         // shown, and if it is shown.
         let mut steps = Vec::with_capacity(self.items.len());
         let best_from = |gains: &[f64], first: usize, marker: u32| {
-            let toll = price * f64::from(marker);
-            let last = gains.len() - 1;
-            let better = |best: (f64, usize), state: usize| match gains[state] - toll > best.0 {
-                true => (gains[state] - toll, state),
-                false => best,
+            let (last, toll) = (gains.len() - 1, price * f64::from(marker));
+            let better = |best: (f64, usize), (state, gain): (usize, &f64)| match gain - toll {
+                gain if gain > best.0 => (gain, state),
+                _ => best,
             };
-            (first..last).fold((gains[last], last), better)
+            (first..).zip(&gains[first..last]).fold((gains[last], last), better)
         };
         for (at, item) in self.items.iter().enumerate() {
-            let depth = if at == 0 { 0 } else { usize::from(item.depth).min(gains.len() - 1) };
+            let depth = if at == 0 { 0 } else { usize::from(item.depth).min(last) };
+            let now = &gains[..=last];
             let (omitting, showing) =
-                (best_from(&gains, depth, 0), best_from(&gains, depth, item.marker));
+                (best_from(now, depth, 0), best_from(now, depth, item.marker));
             let gain = |cost| f64::from(item.value) - price * f64::from(cost);
-            gains.truncate(depth);
-            gains.extend([omitting.0, showing.0 + item.cost.map_or(f64::NEG_INFINITY, gain)]);
-            steps.push([depth, omitting.1, showing.1].map(|state| state as u16));
+            last = depth + 1;
+            gains[depth] = omitting.0;
+            gains[last] = showing.0 + item.cost.map_or(f64::NEG_INFINITY, gain);
+            steps.push([depth as u16, omitting.1 as u16, showing.1 as u16]);
         }
-        let mut state = best_from(&gains, 0, self.last_marker).1 as u16;
+        let mut state = best_from(&gains[..=last], 0, self.last_marker).1 as u16;
         let mut shown = vec![false; self.items.len()];
         for (at, [depth, if_omitted, if_shown]) in steps.into_iter().enumerate().rev() {
             shown[at] = state > depth;

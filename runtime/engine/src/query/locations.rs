@@ -18,10 +18,12 @@ pub(crate) fn locations_by_line(rules: &RuleSet, lines: &[String]) -> Vec<(usize
     let (mut frames, mut found) = (frames(rules, lines), Vec::new());
     for (index, line) in lines.iter().enumerate() {
         let words = line.split(|character: char| {
-            character.is_whitespace() || "()[]<>`'\",".contains(character)
+            character.is_whitespace()
+                || matches!(character, '(' | ')' | '[' | ']' | '<' | '>' | '`' | '\'' | '"' | ',')
         });
         match frames.remove(&index) {
             Some(frame) => found.push((index, frame)),
+            None if !may_cite(line) => {}
             None => found.extend(words.filter_map(cited).map(|place| (index, place))),
         }
     }
@@ -39,6 +41,12 @@ fn unquoted(rules: &RuleSet, line: &str) -> String {
         rest = &rest[len..];
     }
     String::from_utf8_lossy(rest).trim_start_matches(is_margin).trim_end().to_owned()
+}
+
+fn may_cite(line: &str) -> bool {
+    let bytes = line.as_bytes();
+    memchr::memchr2_iter(b':', b'#', bytes)
+        .any(|at| matches!(bytes[at..], [b':', b'0'..=b'9', ..] | [b'#', b'L', ..]))
 }
 
 fn cited(word: &str) -> Option<Location> {

@@ -17,5 +17,5 @@ pub use locations::locations;
 pub(crate) use locations::locations_by_line;
 pub use parsed::{MAX_QUERY, Mention, Query, is_sentence};
 pub use source::{Definition, Features, Source, place_scores, relative};
-pub(crate) use terms::{MAX_IDENTIFIER, words};
+pub(crate) use terms::{MAX_IDENTIFIER, Words, words};
 pub use terms::{Term, Terms, identifiers};

@@ -44,6 +44,9 @@ fn traces<'a>(rule: RuleRef<'_>, form: &Trace, lines: &'a [String]) -> Vec<Vec<F
             scope.as_ref().is_some_and(|patterns| rule.winner(patterns, line.as_bytes()).is_some())
         };
         let frame = frame_of(rule, form, at, line);
+        if frame.is_none() && open.is_empty() && begun.path.or(begun.function).is_none() {
+            continue;
+        }
         if fits(&form.until) || (frame.is_none() && !fits(&form.continues)) {
             traces.extend((!open.is_empty()).then(|| take(&mut open)));
             begun = Frame::default();
@@ -61,7 +64,7 @@ fn traces<'a>(rule: RuleRef<'_>, form: &Trace, lines: &'a [String]) -> Vec<Vec<F
             traces.push(take(&mut open));
         }
     }
-    traces.push(open);
+    traces.extend((!open.is_empty()).then_some(open));
     traces
 }
 

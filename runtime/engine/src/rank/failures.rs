@@ -142,17 +142,21 @@ fn fading(index: usize) -> f32 {
     (FEW / (index as f32 + 1.0)).min(1.0).sqrt()
 }
 
-/// Adjusts `values`, the worth of each line, to the causes in `page`.
+/// The failures that `page` reports, by cause.
+pub(super) fn by_cause(rules: &RuleSet, page: &Page<'_>) -> Vec<Vec<Account>> {
+    let mut failures = Failures::new(rules);
+    failures.add_page(page);
+    failures.by_cause()
+}
+
+/// Adjusts `values`, the worth of each line of `page`, to its `causes`.
 pub(super) fn put_causes_first(
-    rules: &RuleSet,
+    causes: &[Vec<Account>],
     page: &Page<'_>,
     against: Option<&Earlier>,
     is_job: bool,
     values: &mut [f32],
 ) {
-    let mut failures = Failures::new(rules);
-    failures.add_page(page);
-    let causes = failures.by_cause();
     if causes.iter().map(Vec::len).sum::<usize>() <= if is_job { CROWD } else { 0 } {
         return;
     }
@@ -163,12 +167,12 @@ pub(super) fn put_causes_first(
         worths.cap(page.lines.iter().filter(is_plain).map(|line| line.number), MAX_PLAIN);
         causes.iter().for_each(|cause| lower_repeats(&mut worths, cause));
     }
-    for (cause, weight) in weighed(&causes, against) {
+    for (cause, weight) in weighed(causes, against) {
         worths.raise_example(&cause[0], weight);
         worths.raise_others(cause, weight);
     }
     if !is_job {
-        worths.raise_other_errors(&causes);
+        worths.raise_other_errors(causes);
     }
     let lines = page.lines.iter().rev().filter(|line| line.claim.is_some());
     let totals = lines.filter(|line| line.class == Some(Class::Summary)).take(LAST_TOTALS);

@@ -6,9 +6,10 @@
 use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use squeeze_ruleset::{Class, Effect, RuleSet, features};
+use squeeze_ruleset::{Class, Effect, RuleSet, Signals, features};
 
 use super::words::words;
+use crate::parallel;
 use crate::read::{Line, Page};
 
 /// The value of a distance to something that is not there.
@@ -85,6 +86,8 @@ pub(crate) struct Row<'a> {
     pub at: usize,
     pub line: &'a Line<'a>,
     pub text: &'a [u8],
+    /// Its line's, which are asked about so often that they should be at hand.
+    signals: Signals,
     after_blank: bool,
     after_noise: bool,
     /// How many rows have its template.
@@ -172,6 +175,7 @@ impl<'a> Rows<'a> {
                     at,
                     line,
                     text,
+                    signals: line.signals,
                     after_blank,
                     after_noise,
                     alike: 0,
@@ -209,41 +213,39 @@ impl<'a> Rows<'a> {
         features::of_ranker(rules.signals().iter().map(|signal| signal.name.as_str()))
     }
 
-    /// A feature's value for each row. A trait that the rules lack is one that no line has.
-    pub fn column(&self, feature: &str) -> Vec<u8> {
-        let Some((how, name)) = feature.split_once(' ') else {
-            let measure = MEASURES.iter().find(|it| it.0 == feature);
-            return measure.map_or_else(|| vec![0; self.len()], |it| it.1(self));
-        };
-        let mut has = self.having(name);
-        let backwards = matches!(how, "until" | "later");
-        if backwards {
-            has.reverse();
-        }
-        let mut column = match how {
-            "since" | "until" => distances(&has),
-            "earlier" | "later" => counts(&has),
-            _ => densities(&has),
-        };
-        if backwards {
-            column.reverse();
-        }
-        column
+    /// Each feature's value for each row. A trait that the rules lack is one that no line has.
+    pub fn columns(&self, features: &[String]) -> Vec<Vec<u8>> {
+        let names = features.iter().filter_map(|feature| Some(feature.split_once(' ')?.1));
+        let names = Vec::from_iter(FxHashSet::from_iter(names));
+        let traits = parallel::map(self.len(), &names, |name| self.having(name));
+        let traits = FxHashMap::from_iter(names.into_iter().zip(traits));
+        let ramp: Vec<u8> = (0..self.len()).map(scale).collect();
+        parallel::map(self.len(), features, |feature| match feature.split_once(' ') {
+            Some((how, name)) => column_of_trait(how, &traits[name], &ramp),
+            None => {
+                let measure = MEASURES.iter().find(|(name, _)| name == feature);
+                measure.map_or_else(|| vec![0; self.len()], |(_, measure)| measure(self))
+            }
+        })
     }
 
-    fn having(&self, name: &str) -> Vec<bool> {
-        let rows = self.rows.iter();
+    /// The indices of the rows that have a trait.
+    fn having(&self, name: &str) -> Vec<usize> {
         if let Some(signal) = name.strip_prefix("signal:") {
-            let bit = self.rules.signals().iter().position(|it| it.name == signal);
+            let bit = self.rules.signals().iter().position(|known| known.name == signal);
             let mask = bit.map_or(0, |bit| 1 << bit);
-            return rows.map(|row| row.line.signals & mask != 0).collect();
+            return self.indices(|row| row.signals & mask != 0);
         }
         if let Some(class) = name.strip_prefix("class:") {
             let class = features::CLASSES.into_iter().find(|known| known.name() == class);
-            return rows.map(|row| row.line.claim.is_some() && row.line.class == class).collect();
+            return self.indices(|row| row.line.claim.is_some() && row.line.class == class);
         }
-        let has = TRAITS.iter().find(|it| it.0 == name).map(|it| it.1);
-        rows.map(|row| has.is_some_and(|has| has(row))).collect()
+        let has = TRAITS.iter().find(|(known, _)| *known == name);
+        has.map_or_else(Vec::new, |(_, has)| self.indices(has))
+    }
+
+    fn indices(&self, has: impl Fn(&Row<'a>) -> bool) -> Vec<usize> {
+        self.rows.iter().enumerate().filter(|(_, row)| has(row)).map(|(at, _)| at).collect()
     }
 
     fn each(&self, count: impl Fn(usize, &Row<'a>) -> usize) -> Vec<u8> {
@@ -251,7 +253,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The share of a line's first bytes that are of some sort, in twentieths.
-    fn share(&self, is: fn(&u8) -> bool) -> Vec<u8> {
+    fn share(&self, is: impl Fn(&u8) -> bool) -> Vec<u8> {
         let of = |text: &[u8]| text.iter().filter(|byte| is(byte)).count() * 20 / text.len().max(1);
         self.rows.iter().map(|row| of(&row.text[..row.text.len().min(80)]) as u8).collect()
     }
@@ -302,32 +304,44 @@ fn occurrences(keys: impl Iterator<Item = u64>) -> Vec<u8> {
     keys.map(|key| scale(*seen.entry(key).and_modify(|count| *count += 1).or_default())).collect()
 }
 
-fn distances(has: &[bool]) -> Vec<u8> {
-    let mut last = None;
-    let distance = |(at, &has): (usize, &bool)| {
-        last = if has { Some(at) } else { last };
-        last.map_or(NEVER, |last| scale(at - last))
+/// A feature of the trait that the rows at `places` have. `ramp` has the scale of each row's index.
+fn column_of_trait(how: &str, places: &[usize], ramp: &[u8]) -> Vec<u8> {
+    let mirrored = |column: fn(&[usize], &[u8]) -> Vec<u8>| {
+        let places: Vec<usize> = places.iter().rev().map(|at| ramp.len() - 1 - at).collect();
+        let mut column = column(&places, ramp);
+        column.reverse();
+        column
     };
-    has.iter().enumerate().map(distance).collect()
+    match how {
+        "since" => distances(places, ramp),
+        "until" => mirrored(distances),
+        "earlier" => counts(places, ramp),
+        "later" => mirrored(counts),
+        _ => densities(places, ramp.len()),
+    }
 }
 
-fn counts(has: &[bool]) -> Vec<u8> {
-    let mut count = 0;
-    let before = |&has: &bool| {
-        count += usize::from(has);
-        scale(count - usize::from(has))
-    };
-    has.iter().map(before).collect()
+fn distances(places: &[usize], ramp: &[u8]) -> Vec<u8> {
+    let mut column = vec![NEVER; ramp.len()];
+    for (&start, &end) in places.iter().zip(places.iter().skip(1).chain([&ramp.len()])) {
+        column[start..end].copy_from_slice(&ramp[..end - start]);
+    }
+    column
 }
 
-fn densities(has: &[bool]) -> Vec<u8> {
-    let at = |index: usize| u8::from(has.get(index) == Some(&true));
-    let mut count: u8 = (0..NEAR).map(at).sum();
-    let around = |index: usize| {
-        count = count + at(index + NEAR) - at(index.wrapping_sub(NEAR + 1));
-        count
-    };
-    (0..has.len()).map(around).collect()
+fn counts(places: &[usize], ramp: &[u8]) -> Vec<u8> {
+    let mut column = Vec::with_capacity(ramp.len());
+    places.iter().zip(ramp).for_each(|(at, &before)| column.resize(at + 1, before));
+    column.resize(ramp.len(), scale(places.len()));
+    column
+}
+
+fn densities(places: &[usize], len: usize) -> Vec<u8> {
+    let mut padded = vec![0; len + 2 * NEAR];
+    for &at in places {
+        padded[at..][..2 * NEAR + 1].iter_mut().for_each(|count| *count += 1);
+    }
+    padded[NEAR..NEAR + len].to_vec()
 }
 
 #[cfg(test)]
@@ -338,5 +352,16 @@ mod tests {
     fn the_features_that_weights_may_name_are_those_that_are_computed() {
         assert_eq!(MEASURES.map(|(name, _)| name), features::MEASURES);
         assert_eq!(TRAITS.map(|(name, _)| name), features::TRAITS);
+    }
+
+    #[test]
+    fn a_trait_gives_distances_counts_and_densities() {
+        let ramp: Vec<u8> = (0..9).map(scale).collect();
+        let column = |how| column_of_trait(how, &[1, 3], &ramp);
+        assert_eq!(column("since"), [NEVER, 0, 1, 0, 1, 2, 3, 4, 5]);
+        assert_eq!(column("until")[..5], [1, 0, 1, 0, NEVER]);
+        assert_eq!(column("earlier")[..5], [0, 0, 1, 1, 2]);
+        assert_eq!(column("later")[..5], [2, 1, 1, 0, 0]);
+        assert_eq!(column("near"), [2, 2, 2, 2, 2, 2, 2, 2, 1]);
     }
 }

@@ -29,6 +29,7 @@ mod prior;
 mod words;
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use squeeze_ruleset::{Class, Ranker, RuleSet};
@@ -111,7 +112,9 @@ impl<'a> Ranking<'a> {
 
     /// The worth of each line; 0 for noise and blank lines.
     pub fn values(&self) -> Vec<f32> {
-        let Scored { rows, alone, compared } = self.scored();
+        let (rules, page) = (self.rules, self.page);
+        let (by_cause, Scored { rows, alone, compared }) =
+            parallel::both(page.lines.len(), || failures::by_cause(rules, page), || self.scored());
         let shares = compared.as_ref().map_or(alone, |(_, shares)| shares);
         let (mut values, mut prior) = (shares.clone(), prior::prior(rows));
         rows.smooth(&mut values, same_block, BLOCK_SMOOTHING);
@@ -127,7 +130,7 @@ impl<'a> Ranking<'a> {
         }
         let mut values = per_line(self.page, rows, &values);
         causes::put_distinct_first(self.page, is_job, &mut values);
-        failures::put_causes_first(self.rules, self.page, self.against, is_job, &mut values);
+        failures::put_causes_first(&by_cause, page, self.against, is_job, &mut values);
         values
     }
 
@@ -190,22 +193,32 @@ fn add_sibling_errors(rows: &Rows<'_>, shown: &mut [bool]) {
 
 /// How likely each row is to be part of the failure, relative to the likeliest.
 fn odds(ranker: &Ranker, rows: &Rows<'_>) -> Vec<f32> {
-    let columns = parallel::map(rows.len(), &ranker.features, |name| rows.column(name));
+    let columns = rows.columns(&ranker.features);
+    let scores = parallel::map_batches(rows.len(), |batch| scores(ranker, &columns, batch));
+    let best = scores.iter().copied().max().unwrap_or(0);
+    scores.iter().map(|&score| ((score - best) as f32 / 1000.0).exp()).collect()
+}
+
+/// The sum of the trees' leaves for each of these `rows`.
+fn scores(ranker: &Ranker, columns: &[Vec<u8>], rows: Range<usize>) -> Vec<i32> {
     let (mut scores, mut answers) = (vec![0_i32; rows.len()], vec![0_u8; rows.len()]);
+    // Any byte is an index into this, so that none has to be checked.
+    let mut by_answer = [0_i16; 256];
     let trees = ranker.questions.chunks(ranker.depth).zip(ranker.leaves.chunks(1 << ranker.depth));
     for (questions, leaves) in trees {
         answers.fill(0);
         for &(feature, threshold) in questions {
-            for (answer, &value) in answers.iter_mut().zip(&columns[usize::from(feature)]) {
-                *answer = *answer << 1 | u8::from(value > threshold);
+            let values = &columns[usize::from(feature)][rows.clone()];
+            for (answer, &value) in answers.iter_mut().zip(values) {
+                *answer = answer.wrapping_add(*answer).wrapping_add(u8::from(value > threshold));
             }
         }
+        by_answer[..leaves.len()].copy_from_slice(leaves);
         for (score, &answer) in scores.iter_mut().zip(&answers) {
-            *score += i32::from(leaves[usize::from(answer)]);
+            *score += i32::from(by_answer[usize::from(answer)]);
         }
     }
-    let best = scores.iter().copied().max().unwrap_or(0);
-    scores.iter().map(|&score| ((score - best) as f32 / 1000.0).exp()).collect()
+    scores
 }
 
 /// The best of some identical lines stands for them all, so it gains what the others lose.

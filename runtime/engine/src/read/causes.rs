@@ -6,7 +6,6 @@
 use std::hash::Hasher;
 use std::ops::Range;
 
-use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use squeeze_ruleset::Class;
 
@@ -169,9 +168,16 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Whether a word is like `a.py:12`, `a.ts(3,7)`, `a.py::test`, `3:7` or `09:10:00`.
 pub(crate) fn is_place(word: &[u8]) -> bool {
-    let has_position = || word.windows(2).any(|pair| matches!(pair, [b':' | b'(', b'0'..=b'9']));
-    let is_file = word.contains(&b'.') && (word.contains_str("::") || has_position());
-    is_file || word.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']))
+    let (mut has_dot, mut has_position) = (false, false);
+    for (at, &byte) in word.iter().enumerate() {
+        match (byte, word.get(at + 1)) {
+            (b'.', _) => has_dot = true,
+            (b':', Some(b'0'..=b'9')) if at > 0 && word[at - 1].is_ascii_digit() => return true,
+            (b':', Some(b':')) | (b':' | b'(', Some(b'0'..=b'9')) => has_position = true,
+            _ => {}
+        }
+    }
+    has_dot && has_position
 }
 
 /// The words that are no value, path or name in quotes.
@@ -180,8 +186,9 @@ fn plain_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn is_plain(word: &[u8]) -> bool {
-    let is_of_value = |byte: &u8| byte.is_ascii_digit() || b"/\\_'\"`".contains(byte);
-    !word.iter().any(is_of_value) && !word.contains_str("::")
+    let is_of_value =
+        |byte: &u8| matches!(byte, b'0'..=b'9' | b'/' | b'\\' | b'_' | b'\'' | b'"' | b'`');
+    !word.iter().any(is_of_value) && !word.windows(2).any(|pair| pair == b"::")
 }
 
 /// Lets a failure go that was already printed word for word, as in a runner's closing summary.

@@ -10,32 +10,65 @@ use crate::parallel;
 
 /// How much of a line decides its template.
 const TEMPLATE_BYTES: usize = 256;
+/// Past this many different lines, what was known of them is forgotten.
+const MAX_KNOWN: usize = 48 << 10;
 
-/// Gives each line its signals and its template, and a class if no rule has.
-pub(super) fn describe(rules: &RuleSet, page: &mut Page<'_>) {
+/// The signals and the template of the lines so far. Logs repeat themselves, so each different line
+/// is read once.
+#[derive(Default)]
+pub(super) struct Described {
+    /// By a line's hash, its index in `descriptions`.
+    places: FxHashMap<u64, u32>,
+    descriptions: Vec<(Signals, u64)>,
+}
+
+impl Described {
+    /// Gives each line its signals and its template, and a class if no rule has.
+    pub fn describe(&mut self, rules: &RuleSet, page: &mut Page<'_>) {
+        let (Self { places, descriptions }, Page { text, lines }) = (self, page);
+        if places.len() > MAX_KNOWN {
+            places.clear();
+            descriptions.clear();
+        }
+        places.reserve(if places.is_empty() { lines.len() } else { 0 });
+        let mut messages = Vec::new();
+        let place = |line: &mut Line<'_>| {
+            *places.entry(line.hash).or_insert_with(|| {
+                messages.push(&text[line.message.clone()]);
+                (descriptions.len() + messages.len() - 1) as u32
+            })
+        };
+        let places: Vec<u32> = worth_describing(lines).map(place).collect();
+        descriptions.extend(parallel::map_batches(messages.len(), |batch| {
+            let batch = &messages[batch];
+            let templates = batch.iter().map(|message| template_hash(rules, message));
+            rules.signals_of_many(batch).into_iter().zip(templates).collect()
+        }));
+        set(rules, lines, places.into_iter().map(|place| descriptions[place as usize]));
+    }
+}
+
+/// The same for a few lines whose templates are of no interest.
+pub(super) fn add_signals(rules: &RuleSet, page: &mut Page<'_>) {
     let Page { text, lines } = page;
-    let is_described = |line: &&mut Line<'_>| !line.class.is_some_and(Class::is_dropped);
-    // Logs repeat themselves, so each different line is read once.
-    let mut known = FxHashMap::with_capacity_and_hasher(lines.len(), Default::default());
-    let mut messages = Vec::new();
-    let place = |line: &mut Line<'_>| {
-        *known.entry(line.hash).or_insert_with(|| {
-            messages.push(&text[line.message.clone()]);
-            messages.len() - 1
-        })
-    };
-    let places: Vec<usize> = lines.iter_mut().filter(is_described).map(place).collect();
+    let messages = Vec::from_iter(worth_describing(lines).map(|line| &text[line.message.clone()]));
+    set(rules, lines, rules.signals_of_many(&messages).into_iter().map(|signals| (signals, 0)));
+}
 
-    let described: Vec<(Signals, u64)> = parallel::map_batches(messages.len(), |batch| {
-        let batch = &messages[batch];
-        let templates = batch.iter().map(|message| template_hash(rules, message));
-        rules.signals_of_many(batch).into_iter().zip(templates).collect()
-    });
+fn worth_describing<'a, 'r>(lines: &'a mut [Line<'r>]) -> impl Iterator<Item = &'a mut Line<'r>> {
+    lines.iter_mut().filter(|line| !line.class.is_some_and(Class::is_dropped))
+}
 
+fn set(
+    rules: &RuleSet,
+    lines: &mut [Line<'_>],
+    descriptions: impl Iterator<Item = (Signals, u64)>,
+) {
     let signals = rules.signals();
-    let classing = signals.iter().rfold(0, |bits, it| bits << 1 | u64::from(it.class.is_some()));
-    for (line, place) in lines.iter_mut().filter(is_described).zip(places) {
-        (line.signals, line.template) = described[place];
+    let classing =
+        signals.iter().rfold(0, |bits, signal| bits << 1 | u64::from(signal.class.is_some()));
+    for (line, description) in worth_describing(lines).zip(descriptions) {
+        (line.signals, line.template) = description;
         let first = signals.get((line.signals & classing).trailing_zeros() as usize);
         line.class = line.class.or(first.and_then(|signal| signal.class));
     }

@@ -21,14 +21,16 @@ use squeeze_ruleset::{Class, Kind, RuleSet};
 use crate::plan::Plan;
 use crate::structure::mark::mark;
 use crate::{Error, parallel};
+use describe::Described;
 use headers::Outline;
 use line::LineReader;
 pub(crate) use page::{Cause, Group, Line, Page, unnumbered};
 use split::Segments;
 
-/// A page ends at either limit. Repeats fold within a page.
-const PAGE_LINES: usize = 32 << 10;
-const PAGE_BYTES: usize = 4 << 20;
+/// The lines and the bytes at either of which a page ends. Repeats fold within a page, so the first
+/// holds the whole of nearly any output. The others are smaller, which saves memory.
+const FIRST_PAGE: (usize, usize) = (32 << 10, 4 << 20);
+const LATER_PAGE: (usize, usize) = (8 << 10, 1 << 20);
 /// How many pages are in memory while a long output is read.
 const PAGES_AT_ONCE: usize = 3;
 
@@ -41,7 +43,14 @@ pub(crate) struct Pages<'a, 'r, R> {
     plan: &'a Plan,
     segments: Segments<R>,
     reader: LineReader<'a, 'r>,
+    earlier: EarlierPages,
+}
+
+/// What finishing a page needs of those before.
+#[derive(Default)]
+struct EarlierPages {
     outline: Outline,
+    described: Described,
 }
 
 impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
@@ -51,7 +60,7 @@ impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
             plan,
             segments: Segments::new(input),
             reader: LineReader::new(rules, plan),
-            outline: Outline::default(),
+            earlier: EarlierPages::default(),
         }
     }
 
@@ -66,7 +75,14 @@ impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
     /// The next page, which is empty at the end.
     pub fn next(&mut self) -> Result<Page<'r>, Error> {
         let (page, ends_input) = self.classify(Page::default())?;
-        Ok(finish(self.rules, self.plan, &mut self.outline, page, ends_input))
+        Ok(finish(self.rules, self.plan, &mut self.earlier, page, ends_input))
+    }
+
+    /// The first page with no more than its lines' claims, signals and classes.
+    pub fn glance(mut self) -> Result<Page<'r>, Error> {
+        let (mut page, _) = self.classify(Page::default())?;
+        describe::add_signals(self.rules, &mut page);
+        Ok(page)
     }
 
     /// Gives `take` each page that is left, while another thread classifies the next.
@@ -78,10 +94,10 @@ impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
         R: Send,
     {
         let (rules, plan) = (self.rules, self.plan);
-        let mut outline = std::mem::take(&mut self.outline);
+        let mut earlier = std::mem::take(&mut self.earlier);
         // A few pages go round and round, since fresh memory costs a fault for each 4 KiB.
         let mut take = |(page, ends_input)| {
-            let mut page = finish(rules, plan, &mut outline, page, ends_input);
+            let mut page = finish(rules, plan, &mut earlier, page, ends_input);
             take(&mut page)?;
             page.clear();
             Ok(page)
@@ -121,7 +137,9 @@ impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
 
     /// Fills an empty page.
     fn classify(&mut self, mut page: Page<'r>) -> Result<Filled<'r>, Error> {
-        while !self.is_done()? && page.lines.len() < PAGE_LINES && page.text.len() < PAGE_BYTES {
+        let is_first = self.segments.unread_start().is_some();
+        let (lines, bytes) = if is_first { FIRST_PAGE } else { LATER_PAGE };
+        while !self.is_done()? && page.lines.len() < lines && page.text.len() < bytes {
             if let Some(text) = self.segments.unread_start() {
                 self.reader.look_ahead(text);
             }
@@ -139,15 +157,15 @@ impl<'a, 'r, R: Read> Pages<'a, 'r, R> {
     }
 }
 
-/// The part of reading that needs nothing of the pages before but their open headers.
+/// The part of reading that can go on while the next page is classified.
 fn finish<'r>(
     rules: &'r RuleSet,
     plan: &Plan,
-    outline: &mut Outline,
+    EarlierPages { outline, described }: &mut EarlierPages,
     mut page: Page<'r>,
     ends_input: bool,
 ) -> Page<'r> {
-    describe::describe(rules, &mut page);
+    described.describe(rules, &mut page);
     if plan.kind == Kind::Code {
         describe::clear_errors_of_source(rules, &mut page);
     }

@@ -1,11 +1,13 @@
 //! Finding a question's clues in a line.
 
-use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use squeeze_ruleset::{Class, QuestionRole, Signals};
 
-use super::question::{ClueId, Question, is_number, words_of};
-use crate::query::{MAX_IDENTIFIER, Terms, identifiers};
+use super::question::{ClueId, Question, is_number, is_one_word};
+use crate::query::{MAX_IDENTIFIER, Terms, Words, identifiers};
 
 /// How well a clue is met by a word inside a compound name, where the word alone gives 1.
 const IN_COMPOUND: f32 = 0.8;
@@ -20,8 +22,8 @@ const SYNONYM: f32 = 0.6;
 pub(super) const FAILING: f32 = 0.6;
 /// A shorter word is the start of too many others.
 const MIN_PREFIX: usize = 4;
-/// How many identifiers are remembered, since output repeats them.
-const REMEMBERED: usize = 1 << 16;
+/// How many identifiers are remembered, and how many lines, since output repeats them.
+const REMEMBERED: usize = 56 << 10;
 
 /// A clue, and from 0 to 1 how well it is met.
 pub(crate) type Hit = (ClueId, f32);
@@ -30,18 +32,23 @@ pub(crate) type Hit = (ClueId, f32);
 #[derive(Default)]
 struct Reading {
     hits: Vec<Hit>,
-    /// Per word that is no filler: the clue that it is, if any.
-    sequence: Vec<Option<ClueId>>,
+    /// The clue that its first word is, if any, and the same for its last. Fillers do not count.
+    ends: Option<(Option<ClueId>, Option<ClueId>)>,
 }
 
 /// Reads lines for one question.
 pub(crate) struct Finder<'a> {
-    question: &'a Question<'a>,
+    pub(super) question: &'a Question<'a>,
     terms: Terms,
-    known: FxHashMap<Box<str>, Reading>,
+    words: Words,
+    identifiers: FxHashMap<Box<str>, Reading>,
+    /// By a text's hash, the clues that its words meet.
+    lines: FxHashMap<u64, Box<[Hit]>>,
     /// The clues that have synonyms, each with the signal that its label names.
     labelled: Vec<(ClueId, Signals)>,
     by_word: FxHashMap<&'a str, ClueId>,
+    /// By their first byte, what the words start with that may be a clue's. Stemming is slow.
+    openings: Vec<Vec<Vec<u8>>>,
 }
 
 impl<'a> Finder<'a> {
@@ -51,39 +58,29 @@ impl<'a> Finder<'a> {
         let labelled = clues()
             .filter_map(|(id, clue)| Some((id, signal(clue.label?).map_or(0, |bit| 1 << bit))));
         let by_word = clues().map(|(id, clue)| (&*clue.word, id)).collect();
-        let (terms, known) = Default::default();
-        Self { question, terms, known, labelled: labelled.collect(), by_word }
+        let (terms, mut openings) = (Terms::default(), vec![Vec::new(); 256]);
+        for clue in question.clues.iter().filter(|clue| !clue.word.is_empty()) {
+            let opening = terms.opening(&clue.word);
+            openings[usize::from(opening[0])].push(opening);
+        }
+        let (words, identifiers, lines) = Default::default();
+        let labelled = labelled.collect();
+        Self { question, terms, words, identifiers, lines, labelled, by_word, openings }
     }
 
     /// The clues that a line meets, in order and each once.
     pub fn hits(&mut self, text: &[u8], class: Option<Class>, signals: Signals) -> Vec<Hit> {
-        let (question, mut hits, mut last) = (self.question, Vec::new(), None);
-        let mut follow = |hits: &mut Vec<Hit>, next: Option<ClueId>| {
-            let pair = std::mem::replace(&mut last, next).zip(next);
-            hits.extend(pair.and_then(|key| question.pairs.get(&key)).map(|&id| (id, 1.0)));
-        };
-        let text = text.to_str_lossy();
-        for (at, identifier) in identifiers(&text) {
-            if is_number(identifier) {
-                let id = self.by_word.get(identifier).copied();
-                let is_part = is_in_quantity(&text, at, identifier.len());
-                // Of numbers, only those of three digits may have synonyms: the statuses of HTTP.
-                if is_part || identifier.len() != 3 {
-                    hits.extend(id.map(|id| (id, if is_part { IN_QUANTITY } else { 1.0 })));
-                    follow(&mut hits, id);
-                    continue;
-                }
+        let (question, key) = (self.question, FxBuildHasher.hash_one(text));
+        let mut hits = self.lines.get(&key).map(|hits| hits.to_vec()).unwrap_or_else(|| {
+            let text =
+                str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::from);
+            let hits = self.hits_of_words(&text);
+            if self.lines.len() == REMEMBERED {
+                self.lines.clear();
             }
-            if !self.known.contains_key(identifier) {
-                if self.known.len() == REMEMBERED {
-                    self.known.clear();
-                }
-                self.known.insert(identifier.into(), self.read(identifier));
-            }
-            let reading = &self.known[identifier];
-            hits.extend(&reading.hits);
-            reading.sequence.iter().for_each(|&next| follow(&mut hits, next));
-        }
+            self.lines.insert(key, hits.as_slice().into());
+            hits
+        });
         for &(id, signal) in &self.labelled {
             if signals & signal != 0 || class.map(Class::name) == question.clues[id].label {
                 hits.push((id, SYNONYM));
@@ -103,26 +100,72 @@ impl<'a> Finder<'a> {
         hits.iter().map(|&(id, strength)| self.question.clues[id].weight * strength).sum()
     }
 
-    fn read(&self, identifier: &str) -> Reading {
-        let (question, words, mut reading) =
-            (self.question, words_of(identifier), Reading::default());
-        for (at, word) in words.iter().enumerate() {
-            let is_whole = at + 1 == words.len();
+    fn hits_of_words(&mut self, text: &str) -> Vec<Hit> {
+        let (question, mut hits, mut last) = (self.question, Vec::new(), None);
+        let mut add = |reading: &Reading| {
+            hits.extend(&reading.hits);
+            if let Some((first, own_last)) = reading.ends {
+                hits.extend(question.hit_of_pair(std::mem::replace(&mut last, own_last), first));
+            }
+        };
+        for (at, identifier) in identifiers(text) {
+            if is_number(identifier) {
+                let id = self.by_word.get(identifier).copied();
+                let is_part = is_in_quantity(text, at, identifier.len());
+                // Of numbers, only those of three digits may have synonyms: the statuses of HTTP.
+                if is_part || identifier.len() != 3 {
+                    let hits =
+                        Vec::from_iter(id.map(|id| (id, if is_part { IN_QUANTITY } else { 1.0 })));
+                    add(&Reading { hits, ends: Some((id, id)) });
+                    continue;
+                }
+            }
+            if let Some(reading) = self.identifiers.get(identifier) {
+                add(reading);
+                continue;
+            }
+            let is_one = is_one_word(identifier);
+            let reading = self.read(identifier, is_one);
+            add(&reading);
+            // Hashes and the like seldom recur.
+            if !is_one || identifier.len() == 1 {
+                if self.identifiers.len() == REMEMBERED {
+                    self.identifiers.clear();
+                }
+                self.identifiers.insert(identifier.into(), reading);
+            }
+        }
+        keep_best(&mut hits);
+        hits
+    }
+
+    fn read(&mut self, identifier: &str, is_one_word: bool) -> Reading {
+        let (question, mut reading, mut label_before) = (self.question, Reading::default(), None);
+        let words = self.words.split_unless(is_one_word, identifier);
+        let count = words.len();
+        for (at, word) in words.enumerate() {
+            let is_whole = at + 1 == count;
             let (role, label) = question.vocabulary.look_up(word);
+            // `NotReady` is what "not ready" asks for, and so lacks the word.
+            let is_denied = std::mem::replace(&mut label_before, label) == Some("negation");
             if role == QuestionRole::Filler {
                 continue;
             }
-            let same = question.by_term.get(&self.terms.of_word(word)).copied();
-            // `NotReady` is what "not ready" asks for, and so lacks the word.
-            let is_denied =
-                at > 0 && question.vocabulary.look_up(&words[at - 1]).1 == Some("negation");
+            let mut openings = self.openings[usize::from(word.as_bytes()[0])].iter();
+            let may_be_clue = openings.any(|opening| word.as_bytes().starts_with(opening));
+            let term = may_be_clue.then(|| self.terms.of_word(word));
+            let same = term.and_then(|term| question.by_term.get(&term).copied());
             let same = same.filter(|&id| !(is_denied && question.clues[id].is_negated));
             let is_join = is_whole && at > 0;
             let strength = if is_whole { 1.0 } else { IN_COMPOUND };
             let ending =
                 |id: ClueId| if question.clues[id].word == *word { 1.0 } else { OTHER_ENDING };
             reading.hits.extend(same.map(|id| (id, strength * ending(id))));
-            reading.sequence.extend((!is_join).then_some(same));
+            if !is_join {
+                let (first, before) = reading.ends.unwrap_or((same, None));
+                reading.hits.extend(question.hit_of_pair(before, same));
+                reading.ends = Some((first, same));
+            }
             let failure = question
                 .failure
                 .filter(|_| role == QuestionRole::Failure || label == Some("trouble"));
@@ -131,15 +174,23 @@ impl<'a> Finder<'a> {
                 self.labelled.iter().filter(|labelled| question.clues[labelled.0].label == label);
             reading.hits.extend(synonyms.map(|labelled| (labelled.0, SYNONYM)));
             // "Auth" is short for "authentication", and a hash is mostly cut short.
-            let starts =
-                (MIN_PREFIX..word.len().min(MAX_IDENTIFIER + 1)).filter_map(|len| word.get(..len));
-            let short = starts.filter(|start| !is_join && !is_number(start));
+            let reach =
+                if may_be_clue && !is_join { word.len().min(MAX_IDENTIFIER + 1) } else { 0 };
+            let starts = (MIN_PREFIX..reach).filter_map(|len| word.get(..len));
+            let short = starts.filter(|start| !is_number(start));
             let short = short.filter_map(|start| self.by_word.get(start).copied());
             reading
                 .hits
                 .extend(short.filter(|&id| question.clues[id].is_subject).map(|id| (id, PREFIX)));
         }
         reading
+    }
+}
+
+impl Question<'_> {
+    /// The clue that two words in a row are.
+    fn hit_of_pair(&self, first: Option<ClueId>, second: Option<ClueId>) -> Option<Hit> {
+        Some((*self.pairs.get(&(first?, second?))?, 1.0))
     }
 }
 

@@ -83,7 +83,7 @@ impl Answer {
         if !is_table && asks_for_any && !has_responses(question, page) {
             return failure();
         }
-        let (mut answer, grounds) = Self::by_clues(question, page, plan);
+        let (mut answer, grounds) = Self::by_clues(&mut Finder::new(question), page, plan);
         // The words of "why did the deploy to staging fail" need not stand in the failure.
         let asks_why = question.failure.is_some() && question.has("cause") && !grounds.is_by_values;
         let lacks_failure = match plan.kind {
@@ -112,15 +112,15 @@ impl Answer {
     }
 
     /// Per line, whether it meets the question's conditions on values; `None` if it has none.
-    pub fn by_values(question: &Question<'_>, page: &Page<'_>, plan: &Plan) -> Option<Vec<bool>> {
+    pub fn by_values(finder: &mut Finder<'_>, page: &Page<'_>, plan: &Plan) -> Option<Vec<bool>> {
         let (answer, grounds) =
-            question.has_conditions().then(|| Self::by_clues(question, page, plan))?;
+            finder.question.has_conditions().then(|| Self::by_clues(finder, page, plan))?;
         grounds.is_by_values.then_some(answer.shown)
     }
 
     /// The units that have the question's clues or meet its conditions.
-    fn by_clues(question: &Question<'_>, page: &Page<'_>, plan: &Plan) -> (Self, Grounds) {
-        let (found, mut finder) = (Units::of(page, plan), Finder::new(question));
+    fn by_clues(finder: &mut Finder<'_>, page: &Page<'_>, plan: &Plan) -> (Self, Grounds) {
+        let (found, question) = (Units::of(page, plan), finder.question);
         let hits = page.lines.iter().zip(&found.emphasis).map(|(line, emphasis)| {
             let mut hits = finder.hits(page.text_of(line), line.class, line.signals);
             hits.iter_mut().for_each(|hit| hit.1 *= emphasis);

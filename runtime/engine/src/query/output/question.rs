@@ -6,7 +6,7 @@ use squeeze_ruleset::{QuestionRole, RuleSet};
 use super::absence::literals;
 use super::values::{Conditions, ValueWords};
 use super::vocabulary::Vocabulary;
-use crate::query::{Query, Term, Terms, identifiers, words};
+use crate::query::{Query, Term, Terms, Words, identifiers};
 use crate::rerank::Reading;
 
 /// How many different words of a query are looked for, from its start.
@@ -25,6 +25,10 @@ const PAIR: f32 = 0.3;
 const FAILURE: f32 = 0.6;
 /// A run of this many hexadecimal digits is an id, which has no words.
 const MIN_ID: usize = 7;
+/// So is a run of this length that jumps this often to a capital, a digit or from a digit. Base64
+/// does so four times in ten, and a name seldom twice.
+const MIN_ENCODED: usize = 16;
+const JUMPS_IN_TEN: usize = 3;
 
 /// An index into [`Question::clues`].
 pub(super) type ClueId = usize;
@@ -68,21 +72,23 @@ pub(crate) struct Question<'r> {
     pub reading: Option<Reading<'r>>,
 }
 
-/// The words of an identifier and, if it has several, last of all their join. Unlike in source, a
-/// lone digit is a word, and a hash is one word.
-pub(super) fn words_of(identifier: &str) -> Vec<String> {
-    match identifier.len() == 1 || is_id(identifier) {
-        true => vec![identifier.to_ascii_lowercase()],
-        false => words(identifier),
-    }
-}
-
 pub(super) fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_id(word: &str) -> bool {
-    word.len() >= MIN_ID && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+/// Whether an identifier is one word in output, though in source it would have none or several: a
+/// lone digit, a hash or a stretch of base64.
+pub(super) fn is_one_word(identifier: &str) -> bool {
+    let bytes = identifier.as_bytes();
+    let is_jump = |pair: &&[u8]| match pair {
+        [b'a'..=b'z', b'A'..=b'Z'] => true,
+        [b'0'..=b'9', letter] | [letter, b'0'..=b'9'] => letter.is_ascii_alphabetic(),
+        _ => false,
+    };
+    bytes.len() == 1
+        || (bytes.len() >= MIN_ID && bytes.iter().all(u8::is_ascii_hexdigit))
+        || (bytes.len() >= MIN_ENCODED
+            && bytes.windows(2).filter(is_jump).count() * 10 >= bytes.len() * JUMPS_IN_TEN)
 }
 
 /// The identifiers of `text` with their offsets, and after each two that the rules list as one
@@ -137,12 +143,13 @@ impl<'r> Question<'r> {
             reading: None,
         };
         let (mut asks_for_failure, mut is_negated, mut last) = (false, false, None);
+        let mut splitter = Words::default();
         let is_one_line = !query.text.trim_end().contains('\n');
         for (offset, identifier, is_phrase) in with_phrases(vocabulary, &query.text) {
-            let words = words_of(&identifier);
+            let words = splitter.split_unless(is_one_word(&identifier), &identifier);
             let parts = words.len().saturating_sub(1);
             let negates = std::mem::take(&mut is_negated);
-            for (at, word) in words.into_iter().enumerate() {
+            for (at, word) in words.map(str::to_owned).enumerate() {
                 let (role, label) = vocabulary.look_up(&word);
                 if role == QuestionRole::Filler {
                     is_negated = parts == 0 && (label == Some("negation") || negates);

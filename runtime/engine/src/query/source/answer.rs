@@ -66,8 +66,9 @@ pub(crate) fn answer(
     if tokens <= budget {
         return Some(all);
     }
+    // Source is shown in runs, which take in lines of little value, so every line is counted.
+    let mut items = items(page, &values, marker, usize::MAX);
     // Each line pays for the first lines of the definitions around it.
-    let mut items = items(page, &values, marker);
     items.iter_mut().zip(source.header_counts()).for_each(|(item, count)| item.depth = count);
     best_by_worth(&items, marker, budget, Aim::Fullest, finish)
 }
