@@ -1,4 +1,4 @@
-//! Lists the captures, so that the crate can embed them.
+//! Lists the captures and compresses their outputs, so that the crate can embed them.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -7,12 +7,14 @@ use std::{env, fs};
 
 use walkdir::WalkDir;
 
+const ZSTD_LEVEL: i32 = 9;
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=captures");
     println!("cargo::rerun-if-changed=labels");
     println!("cargo::rerun-if-changed=blind");
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    let mut table = String::from("&[\n");
+    let (mut table, mut outputs) = (String::from("&[\n"), Vec::new());
     for entry in WalkDir::new(root.join("captures")).min_depth(2).sort_by_file_name() {
         let output = entry?.into_path();
         if output.extension().is_none_or(|it| it != "txt") {
@@ -24,13 +26,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let tool = name.split('/').next().unwrap_or_default();
         let labels = Some(root.join(format!("labels/{tool}.toml"))).filter(|it| it.exists());
         let labels = labels.map_or("\"\"".to_owned(), |it| format!("include_str!({it:?})"));
-        writeln!(
-            table,
-            "({name:?}, include_bytes!({output:?}), include_str!({facts:?}), {labels}),"
-        )?;
+        let start = outputs.len();
+        outputs.extend(fs::read(&output)?);
+        let place = start..outputs.len();
+        writeln!(table, "({name:?}, {place:?}, include_str!({facts:?}), {labels}),")?;
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("captures.rs"), table + "]")?;
+    fs::write(out.join("outputs.zst"), zstd::bulk::compress(&outputs, ZSTD_LEVEL)?)?;
     Ok(fs::write(out.join("blind.rs"), blind_outputs(&root.join("blind"))?)?)
 }
 

@@ -1,14 +1,19 @@
 //! The captures, with their facts and labels.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-/// Per capture: its name, its output, its facts and its tool's labels.
-type Embedded = (&'static str, &'static [u8], &'static str, &'static str);
+/// Per capture: its name, the place of its output in [`OUTPUTS`], its facts and its tool's labels.
+type Embedded = (&'static str, Range<usize>, &'static str, &'static str);
 
 static CAPTURES: &[Embedded] = include!(concat!(env!("OUT_DIR"), "/captures.rs"));
+static OUTPUTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let packed: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/outputs.zst"));
+    zstd::decode_all(packed).expect("the build compressed these")
+});
 
 /// Where a capture comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -43,7 +48,7 @@ pub struct Capture {
     pub origin: Origin,
 }
 
-fn load(&(name, output, facts, labels): &Embedded) -> Capture {
+fn load(&(name, ref place, facts, labels): &Embedded) -> Capture {
     let broken =
         |error: toml::de::Error| format!("the files of the capture {name} are broken: {error}");
     let facts: Capture = toml::from_str(facts).map_err(broken).unwrap();
@@ -51,7 +56,7 @@ fn load(&(name, output, facts, labels): &Embedded) -> Capture {
         toml::from_str(labels).map_err(broken).unwrap();
     let ranges = name.split_once('/').and_then(|(_, case)| labels.remove(case)).unwrap_or_default();
     let failure = ranges.into_iter().map(|[first, last]| first..=last).collect();
-    Capture { name, output, failure, ..facts }
+    Capture { name, output: &OUTPUTS[place.clone()], failure, ..facts }
 }
 
 /// Every capture, in order of name.
