@@ -1,16 +1,51 @@
-//! Links the binary at a fixed address on Linux.
-//!
-//! squeeze starts on every tool call, and a position-independent binary would first patch every
-//! pointer in its tables, most of which that call never reads. Libraries, heap and stack are still
-//! placed at random.
+//! Links the binary on Linux so that it starts quickly, since it starts on every tool call.
 
 use std::env;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+/// A position-independent binary would first patch every pointer in its tables, most of which that
+/// call never reads. Libraries, heap and stack are still placed at random.
+const FIXED_ADDRESS: &str = "-no-pie";
+/// With the unwinder inside, there is one library fewer to load.
+const OWN_UNWINDER: &str = "-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state";
+/// Generic code gives many equal functions, of which one is enough.
+const FOLDED_CODE: &str = "-Wl,--icf=all";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    let has = |name, value| env::var(name).is_ok_and(|it| it == value);
-    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
-    if has("CARGO_CFG_TARGET_OS", "linux") && has("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
+    let has = |name, value| env::var(name).is_ok_and(|found| found == value);
+    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    if !has("CARGO_CFG_TARGET_OS", "linux")
+        || !has("CARGO_CFG_TARGET_ENV", "gnu")
+        || features.contains("crt-static")
+    {
+        return;
     }
+    println!("cargo::rustc-link-arg-bins={FIXED_ADDRESS}");
+    if has("PROFILE", "release") {
+        for argument in [OWN_UNWINDER, FOLDED_CODE] {
+            if is_understood(argument).is_some() {
+                println!("cargo::rustc-link-arg-bins={argument}");
+            }
+        }
+    }
+}
+
+/// `None` unless an empty program links with `argument`. Linkers differ in what they take.
+fn is_understood(argument: &str) -> Option<()> {
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let mut rustc = Command::new(env::var_os("RUSTC")?)
+        .args(["-", "--target", &env::var("TARGET").ok()?, "-o"])
+        .arg(PathBuf::from(env::var_os("OUT_DIR")?).join("probe"))
+        .args(flags.split('\x1f').filter(|flag| !flag.is_empty()))
+        .args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")))
+        .arg(format!("-Clink-arg={argument}"))
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()?;
+    rustc.stdin.take()?.write_all(b"fn main() {}").ok()?;
+    rustc.wait().ok()?.success().then_some(())
 }
