@@ -45,8 +45,7 @@ pub fn markdown(rules: &RuleSet) -> Result<String> {
         for rule in rules {
             let file = squeeze_compiler::parse(std::slice::from_ref(rule.source))?.remove(0);
             let samples = evidence(&file.tests().map(|test| test.get_ref()).collect::<Vec<_>>());
-            let commands: Vec<String> =
-                rule.rule.commands.iter().map(|command| code(command)).collect();
+            let commands: Vec<String> = rule.rule.commands.lines().map(code).collect();
             let (id, about) = (&rule.rule.id, prose(file.about()));
             page += &format!("| {id} | {} | {about} | {samples} |\n", commands.join(", "));
         }

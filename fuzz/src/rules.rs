@@ -18,7 +18,7 @@ pub fn rules(data: &[u8]) {
         Ok(library) => library,
         Err(errors) => return assert!(errors.to_string().contains("a.toml"), "{errors}"),
     };
-    let command = library.tables.rules[0].commands.first().cloned();
+    let command = library.tables.rules[0].commands.lines().next().map(String::from);
     let Ok(rules) = RuleSet::new(vec![library]) else { return };
     // The lines most likely to match the file's patterns are its own strings.
     let output = text.replace(['"', '\''], "\n");

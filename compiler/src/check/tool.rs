@@ -82,7 +82,7 @@ impl Checker {
         self.tables.rules.push(Rule {
             id: syntax.id.get_ref().clone(),
             kind: FileKind::Rule,
-            commands: commands.into(),
+            commands: commands.join("\n").into(),
             output: syntax.output,
             newest_first: syntax.newest_first,
             may_be_json: syntax.may_be_json.unwrap_or(syntax.output <= Some(Kind::Prose)),
@@ -107,7 +107,7 @@ impl Checker {
                     .help("name the program, as in `cargo test`"),
             );
         }
-        commands.0.iter().map(|command| command.get_ref().clone()).collect()
+        commands.0.iter().map(|command| command.get_ref().replace('\n', " ")).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Parts of the tables that are read only when used, so that starting costs little.
 
+use std::borrow::Cow;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
@@ -62,4 +63,11 @@ impl<'de: 'static, T> Deserialize<'de> for Deferred<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self { bytes: <&[u8]>::deserialize(deserializer)?, value: OnceLock::new() })
     }
+}
+
+/// Reads text without copying it.
+pub(crate) fn borrowed<'de: 'static, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Cow<'static, str>, D::Error> {
+    <&str>::deserialize(deserializer).map(Cow::Borrowed)
 }

@@ -1,11 +1,13 @@
 //! The data of compiled rules. Patterns are not here: tables refer to matchers by index.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroU8;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::deferred::borrowed;
 use crate::{Deferred, LogRole, QuestionWord, ValueWord, WordList};
 
 /// An index into a library's matchers.
@@ -306,8 +308,9 @@ pub struct Rule {
     pub id: String,
     /// What its file is for.
     pub kind: FileKind,
-    /// Command patterns that select the rule.
-    pub commands: Deferred<Vec<String>>,
+    /// Command patterns that select the rule, one on each line. Every call reads those of all rules.
+    #[serde(deserialize_with = "borrowed")]
+    pub commands: Cow<'static, str>,
     /// What the tool prints, where that is more than a log.
     pub output: Option<Kind>,
     /// Whether output that starts as JSON is JSON, whatever `output` says.

@@ -27,12 +27,13 @@ fn name_of(rules: &RuleSet, words: &[String]) -> Option<String> {
         return None;
     }
     let is_subcommand = |word: &str| is_name(word, |it| it.is_ascii_lowercase() || *it == b'-');
-    let has_subcommands = rules.rules().flat_map(|it| &it.rule.commands).any(|pattern| {
-        let mut parts = pattern.split_whitespace();
-        !starts_otherwise(pattern, program)
-            && parts.next() == Some(program)
-            && parts.next().is_some_and(is_subcommand)
-    });
+    let has_subcommands =
+        rules.rules().flat_map(|rule| rule.rule.commands.lines()).any(|pattern| {
+            let mut parts = pattern.split_whitespace();
+            !starts_otherwise(pattern, program)
+                && parts.next() == Some(program)
+                && parts.next().is_some_and(is_subcommand)
+        });
     Some(match words.get(1).filter(|it| has_subcommands && is_subcommand(it)) {
         Some(subcommand) => format!("{program} {subcommand}"),
         None => program.to_owned(),

@@ -51,7 +51,7 @@ impl<'r, 'w> Invocation<'r, 'w> {
     pub fn matching_rules(&self) -> Vec<(&'r str, RuleId)> {
         let mut matched = Vec::new();
         for rule in self.rules.rules() {
-            let patterns = rule.rule.commands.iter().map(String::as_str);
+            let patterns = rule.rule.commands.lines();
             let fitting = patterns.filter(|pattern| self.fits(pattern));
             let longest = fitting.max_by_key(|pattern| specificity(pattern));
             matched.extend(longest.map(|pattern| (pattern, rule.id)));
