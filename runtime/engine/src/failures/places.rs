@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use squeeze_ruleset::{PlaceRole, RuleSet};
 
 use crate::glob;
-use crate::query::locations_by_line;
+use crate::query::{TraceReader, locations_by_line};
 
 /// How many paths' roles are remembered, since the frames of an output have few files.
 const MAX_KNOWN: usize = 4096;
@@ -34,6 +34,7 @@ pub(super) struct Roles<'r> {
     pub rules: &'r RuleSet,
     patterns: OnceCell<Vec<(String, PlaceRole)>>,
     known: RefCell<FxHashMap<String, Option<PlaceRole>>>,
+    traces: RefCell<Option<TraceReader<'r>>>,
 }
 
 /// A place that a line of a report names.
@@ -48,7 +49,7 @@ pub(super) struct Sighting {
 
 impl<'r> Roles<'r> {
     pub fn new(rules: &'r RuleSet) -> Self {
-        Self { rules, patterns: OnceCell::new(), known: RefCell::default() }
+        Self { rules, patterns: OnceCell::new(), known: RefCell::default(), traces: None.into() }
     }
 
     /// Whose code `path` holds; `None` for the project's product. A library's tests are a library.
@@ -78,7 +79,9 @@ impl<'r> Roles<'r> {
     pub fn sightings(&self, lines: &[String]) -> Vec<Sighting> {
         let (mut trace, mut depths) = (0, Vec::new());
         let mut found = Vec::new();
-        for (at, location) in locations_by_line(self.rules, lines) {
+        let mut traces = self.traces.borrow_mut();
+        let traces = traces.get_or_insert_with(|| TraceReader::new(self.rules));
+        for (at, location) in locations_by_line(traces, lines) {
             let Ok(line) = u32::try_from(location.line) else { continue };
             if location.depth.is_some_and(|depth| depths.contains(&depth)) {
                 trace += 1;

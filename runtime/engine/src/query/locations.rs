@@ -3,19 +3,23 @@
 use squeeze_ruleset::RuleSet;
 
 use super::location::{Location, with_slashes};
-use super::traces::frames;
+use super::traces::TraceReader;
 use crate::read::clean::visible_text;
 
 /// The frames of the stack traces in `text`, as the rules read them, and on its other lines each
 /// `path:line` and link to `path#Lline`. They are in the order of the text.
 pub fn locations(rules: &RuleSet, text: &str) -> Vec<Location> {
     let lines: Vec<String> = text.lines().map(|line| unquoted(rules, line)).collect();
-    locations_by_line(rules, &lines).into_iter().map(|(_, location)| location).collect()
+    let found = locations_by_line(&mut TraceReader::new(rules), &lines);
+    found.into_iter().map(|(_, location)| location).collect()
 }
 
 /// The same for `lines` that are clean and trimmed, each with the index of its line.
-pub(crate) fn locations_by_line(rules: &RuleSet, lines: &[String]) -> Vec<(usize, Location)> {
-    let (mut frames, mut found) = (frames(rules, lines), Vec::new());
+pub(crate) fn locations_by_line(
+    traces: &mut TraceReader<'_>,
+    lines: &[String],
+) -> Vec<(usize, Location)> {
+    let (mut frames, mut found) = (traces.frames(lines), Vec::new());
     for (index, line) in lines.iter().enumerate() {
         let words = line.split(|character: char| {
             character.is_whitespace()

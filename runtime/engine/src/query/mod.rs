@@ -19,3 +19,4 @@ pub use parsed::{MAX_QUERY, Mention, Query, is_sentence};
 pub use source::{Definition, Features, Source, place_scores, relative};
 pub(crate) use terms::{MAX_IDENTIFIER, Words, words};
 pub use terms::{Term, Terms, identifiers};
+pub(crate) use traces::TraceReader;

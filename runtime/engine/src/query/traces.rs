@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use squeeze_ruleset::{Innermost, RuleRef, RuleSet, Scope, Trace};
+use rustc_hash::FxHashMap;
+use squeeze_ruleset::{Field, Innermost, RuleRef, RuleSet, Scope, Trace};
 
 use super::location::{Location, with_slashes};
 
@@ -20,30 +21,72 @@ struct Frame<'a> {
     called: Option<&'a str>,
 }
 
-/// The frames among `lines`, by the index of the line that completes each. Of two forms of trace
-/// that take a line, the earlier rule's counts.
-pub(super) fn frames(rules: &RuleSet, lines: &[String]) -> BTreeMap<usize, Location> {
-    let mut found = BTreeMap::new();
-    for rule in rules.rules() {
-        for form in rule.rule.traces.iter() {
-            for trace in traces(rule, form, lines) {
+/// How many lines are remembered.
+const MAX_KNOWN: usize = 4096;
+
+/// The forms that take a line for a frame, by their indices, each with the fields that it finds.
+type Readings = Vec<(usize, Vec<Field>)>;
+
+/// Finds frames. Failures share most of theirs, so it reads each different line once.
+pub(crate) struct TraceReader<'r> {
+    forms: Vec<(RuleRef<'r>, &'r Trace)>,
+    known: FxHashMap<String, Readings>,
+}
+
+impl<'r> TraceReader<'r> {
+    pub fn new(rules: &'r RuleSet) -> Self {
+        let forms = |rule: RuleRef<'r>| rule.rule.traces.iter().map(move |form| (rule, form));
+        Self { forms: rules.rules().flat_map(forms).collect(), known: FxHashMap::default() }
+    }
+
+    /// The frames among `lines`, by the index of the line that completes each. Of two forms of
+    /// trace that take a line, the earlier rule's counts.
+    pub(super) fn frames(&mut self, lines: &[String]) -> BTreeMap<usize, Location> {
+        let mut by_form = BTreeMap::<usize, Vec<Frame<'_>>>::new();
+        for (at, line) in lines.iter().enumerate() {
+            for (form, fields) in self.readings(line) {
+                by_form.entry(*form).or_default().push(frame_of(at, line, fields));
+            }
+        }
+        let mut found = BTreeMap::new();
+        for (form, frames) in by_form {
+            let (rule, form) = self.forms[form];
+            for trace in traces(rule, form, lines, frames) {
                 for (at, location) in located(trace, form.innermost) {
                     found.entry(at).or_insert(location);
                 }
             }
         }
+        found
     }
-    found
+
+    fn readings(&mut self, line: &str) -> &Readings {
+        if self.known.len() == MAX_KNOWN {
+            self.known.clear();
+        }
+        let read = |(index, (rule, form)): (usize, &(RuleRef<'r>, &'r Trace))| {
+            let pattern = rule.winner(&form.frames, line.as_bytes())?;
+            Some((index, rule.fields(pattern, line.as_bytes()).unwrap_or_default()))
+        };
+        let known = self.known.entry(line.to_owned());
+        known.or_insert_with(|| self.forms.iter().enumerate().filter_map(read).collect())
+    }
 }
 
-/// The traces of one form, each with its frames in the order of the text.
-fn traces<'a>(rule: RuleRef<'_>, form: &Trace, lines: &'a [String]) -> Vec<Vec<Frame<'a>>> {
+/// The traces that the `frames` of one form make, each in the order of the text.
+fn traces<'a>(
+    rule: RuleRef<'_>,
+    form: &Trace,
+    lines: &[String],
+    frames: Vec<Frame<'a>>,
+) -> Vec<Vec<Frame<'a>>> {
     let (mut traces, mut open, mut begun) = (Vec::new(), Vec::new(), Frame::default());
+    let mut frames = frames.into_iter().peekable();
     for (at, line) in lines.iter().enumerate() {
         let fits = |scope: &Option<Scope>| {
             scope.as_ref().is_some_and(|patterns| rule.winner(patterns, line.as_bytes()).is_some())
         };
-        let frame = frame_of(rule, form, at, line);
+        let frame = frames.next_if(|frame| frame.at == at);
         if frame.is_none() && open.is_empty() && begun.path.or(begun.function).is_none() {
             continue;
         }
@@ -68,11 +111,10 @@ fn traces<'a>(rule: RuleRef<'_>, form: &Trace, lines: &'a [String]) -> Vec<Vec<F
     traces
 }
 
-fn frame_of<'a>(rule: RuleRef<'_>, form: &Trace, at: usize, line: &'a str) -> Option<Frame<'a>> {
-    let pattern = rule.winner(&form.frames, line.as_bytes())?;
+fn frame_of<'a>(at: usize, line: &'a str, fields: &[Field]) -> Frame<'a> {
     let mut frame = Frame { at, ..Frame::default() };
-    for field in rule.fields(pattern, line.as_bytes()).unwrap_or_default() {
-        let text = &line[field.range];
+    for field in fields {
+        let text = &line[field.range.clone()];
         match field.name.as_str() {
             "folder" => frame.folders.push(text),
             "path" => frame.path = Some(text),
@@ -82,7 +124,7 @@ fn frame_of<'a>(rule: RuleRef<'_>, form: &Trace, at: usize, line: &'a str) -> Op
             _ => {}
         }
     }
-    Some(frame)
+    frame
 }
 
 /// The frames of a trace that have a place, each with the index of its line.
