@@ -32,7 +32,7 @@ fn file(format: Option<Format>, bytes: &[u8]) -> Request {
 
 /// `bytes` with a question mark for each that is not UTF-8, so that all others keep their places.
 fn as_text(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
+    simdutf8::basic::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
         let chunks = bytes.utf8_chunks();
         chunks.flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect()
     })

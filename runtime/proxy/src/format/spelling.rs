@@ -73,7 +73,8 @@ impl Spelling {
 
 fn unescaped(raw: &[u8], depth: u8) -> String {
     // The check alone is far faster than the repair.
-    let escaped = str::from_utf8(raw).map_or_else(|_| String::from_utf8_lossy(raw), Cow::from);
+    let escaped =
+        simdutf8::basic::from_utf8(raw).map_or_else(|_| String::from_utf8_lossy(raw), Cow::from);
     (1..depth).fold(unescape(&escaped), |text, _| unescape(&text))
 }
 
