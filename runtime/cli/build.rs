@@ -12,9 +12,15 @@ const FIXED_ADDRESS: &str = "-no-pie";
 const OWN_UNWINDER: &str = "-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state";
 /// Generic code gives many equal functions, of which one is enough.
 const FOLDED_CODE: &str = "-Wl,--icf=all";
+/// A linker script that keeps the functions of a short call on few pages.
+const ORDER: &str = concat!("-T", env!("CARGO_MANIFEST_DIR"), "/startup.ld");
+/// Whoever writes that script sets this, since a folded function hides which of its names ran.
+const PLAIN: &str = "SQUEEZE_PLAIN_LINK";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=startup.ld");
+    println!("cargo::rerun-if-env-changed={PLAIN}");
     let has = |name, value| env::var(name).is_ok_and(|found| found == value);
     let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
     if !has("CARGO_CFG_TARGET_OS", "linux")
@@ -24,8 +30,8 @@ fn main() {
         return;
     }
     println!("cargo::rustc-link-arg-bins={FIXED_ADDRESS}");
-    if has("PROFILE", "release") {
-        for argument in [OWN_UNWINDER, FOLDED_CODE] {
+    if has("PROFILE", "release") && env::var_os(PLAIN).is_none() {
+        for argument in [OWN_UNWINDER, FOLDED_CODE, ORDER] {
             if is_understood(argument).is_some() {
                 println!("cargo::rustc-link-arg-bins={argument}");
             }

@@ -1,0 +1,1768 @@
+/* bench/startup/order.py writes this file. A short call spends much of its time mapping pages, so
+   the functions that it runs stand together. A pattern that no longer matches does no harm. */
+SECTIONS { .text.short_calls : {
+*/libaddr2line-*.rlib:*(
+  .text*
+)
+*/liballoc-*.rlib:*(
+  .text._RNvMNt*5alloc6stringNt*6String15from_utf8_lossy
+  .text._RNvNt*5alloc4sync32arcinner_layout_for_value_layout
+  .text._RNvNvNt*5alloc3fmt6format12format_inner
+  .text._RNvXs4_Nt*5alloc6stringNt*6StringNtNt*4core5clone5Clone5clone
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text.unlikely._RINvNvMs2_Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*
+  .text.unlikely._RNvMs3_Nt*5alloc7raw_vecINt*6RawVechE8grow_one*
+  .text.unlikely._RNvMs4_Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*
+)
+*/libannotate_snippets-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libanyhow-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_config-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_runtime-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_sdk_sso-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_sdk_ssooidc-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_sdk_sts-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_sigv4-*.rlib:*(
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_smithy_http-*.rlib:*(
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_smithy_http_client-*.rlib:*(
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_smithy_json-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_smithy_runtime-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+)
+*/libaws_smithy_runtime_api-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_smithy_schema-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN4core3ptr*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libaws_smithy_types-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libaws_smithy_xml-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libaws_types-*.rlib:*(
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libbase64-*.rlib:*(
+  .text*
+)
+*/libblake3-*.rlib:*(
+  .text._RNvNtNtNt*4core9core_arch3x865xsave7__xgetbv
+  .text._ZN6blake3*
+  .text.unlikely._ZN6blake3*
+)
+*/libbrush_parser-*.rlib:*(
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN5alloc7raw_vec*
+)
+*/libbstr-*.rlib:*(
+  .text._ZN4bstr2io*
+)
+*/libcandle_core-*.rlib:*(
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._ZN3std2fs*
+)
+*/libcandle_nn-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+)
+*/libchacha20-*.rlib:*(
+  .text*
+)
+*/libclap_builder-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN107_$LT$clap_builder..util..any_value..AnyValueId$u20$as$u20$core..cmp..PartialEq$LT$core..any..TypeId$GT$$GT$*
+  .text._ZN110_$LT$I$u20$as$u20$clap_builder..builder..resettable..IntoResettable$LT$clap_builder..builder..str..Str$GT$$GT$*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
+  .text._ZN123_$LT$I$u20$as$u20$clap_builder..builder..resettable..IntoResettable$LT$clap_builder..builder..styled_str..StyledStr$GT$$GT$*
+  .text._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$*
+  .text._ZN128_$LT$clap_builder..builder..range..ValueRange$u20$as$u20$core..convert..From$LT$core..ops..range..RangeFrom$LT$usize$GT$$GT$$GT$*
+  .text._ZN129_$LT$clap_builder..builder..value_parser..PathBufValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$*
+  .text._ZN12clap_builder4util8flat_map*
+  .text._ZN12clap_builder4util9any_value*
+  .text._ZN12clap_builder6output5usage5Usage23get_required_usage_from*
+  .text._ZN12clap_builder6parser*
+  .text._ZN12clap_builder7builder*
+  .text._ZN12clap_builder7mkeymap*
+  .text._ZN142_$LT$alloc..vec..Vec$LT$T$C$A1$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$alloc..vec..into_iter..IntoIter$LT$T$C$A2$GT$$GT$$GT$*
+  .text._ZN157_$LT$core..option..Option$LT$$RF$str$GT$$u20$as$u20$clap_builder..builder..resettable..IntoResettable$LT$clap_builder..builder..styled_str..StyledStr$GT$$GT$*
+  .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN4core3ops*
+  .text._ZN4core3ptr*
+  .text._ZN4core5error*
+  .text._ZN53_$LT$T$u20$as$u20$core..slice..cmp..SliceContains$GT$*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6remove*
+  .text._ZN5alloc4sync*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN72_$LT$alloc..sync..Weak$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN79_$LT$i32$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$*
+  .text._ZN79_$LT$std..ffi..os_str..OsString$u20$as$u20$core..convert..From$LT$$RF$T$GT$$GT$*
+  .text._ZN80_$LT$bool$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN94_$LT$std..path..PathBuf$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$*
+  .text._ZN97_$LT$alloc..string..String$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$*
+  .text._ZN99_$LT$clap_builder..builder..styled_str..StyledStr$u20$as$u20$core..convert..From$LT$$RF$str$GT$$GT$*
+)
+*/libclap_complete-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libclap_lex-*.rlib:*(
+  .text*
+)
+*/libclap_mangen-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libcore-*.rlib:*(
+  .text._RNvMNt*4core3stre9from_utf8
+  .text._RNvMs3_NtNt*4core3ffi5c_strNt*4CStr19from_bytes_with_nul
+  .text._RNvMsa_Nt*4core3fmtNt*9Formatter12pad_integral
+  .text._RNvMsa_Nt*4core3fmtNt*9Formatter3pad
+  .text._RNvMsa_Nt*4core3fmtNt*9Formatter9write_str
+  .text._RNvMsf_NtNtNt*4core3fmt3num3impy4__fmt
+  .text._RNvNt*4core3fmt5write
+  .text._RNvNtNt*4core3str8converts9from_utf8
+  .text._RNvNtNt*4core5slice6memchr14memchr_aligned
+  .text._RNvNtNt*4core5slice6memchr7memrchr
+  .text._RNvNvMsa_Nt*4core3fmtNt*9Formatter12pad_integral12write_prefix
+  .text._RNvXs2_NtNt*4core3str5lossyNt*10Utf8ChunksNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXs8_NtNtNt*4core3fmt3num3impmNt*7Display3fmt
+  .text._RNvXsd_NtNtNt*4core3fmt3num3impyNt*7Display3fmt
+  .text._RNvXsi_Nt*4core3fmteNt*7Display3fmt
+)
+*/libcore_detect-*.rlib:*(
+  .text*
+)
+*/libcrossbeam_utils-*.rlib:*(
+  .text*
+)
+*/libencoding_rs_io-*.rlib:*(
+  .text*
+)
+*/libfancy_regex-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libfastrand-*.rlib:*(
+  .text*
+)
+*/libgimli-*.rlib:*(
+  .text._RNvMs2_Nt*5alloc7raw_vecNt*11RawVecInner10deallocate*5gimli
+  .text._RNvMs4_Nt*5alloc7raw_vecNt*11RawVecInner14grow_amortized*5gimli
+  .text._RNvMs4_Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*5gimli
+  .text._RNvXs1_Nt*5alloc7raw_vecINt*6RawVechENtNtNt*4core3ops4drop4Drop4drop*5gimli
+  .text._RNvXso_Nt*5alloc3vecINt*3VecNtNtNt*5gimli4read6abbrev22AttributeSpecificationENtNtNt*4core3ops4drop4Drop4drop*
+  .text.unlikely._RNvMs4_Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*5gimli
+)
+*/libglobset-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libh2-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libhyper-*.rlib:*(
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+)
+*/libignore-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN4core3ptr49drop_in_place$LT$$u5b$std..path..PathBuf$u5d$$GT$*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libindicatif-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libitoa-*.rlib:*(
+  .text*
+)
+*/libjiff-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._ZN3std*
+)
+*/libjsonc_parser-*.rlib:*(
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libmemchr-*.rlib:*(
+  .text._ZN6memchr4arch6x86_644avx26memchr*
+  .text._ZN6memchr4arch6x86_646memchr10memchr_raw*
+  .text._ZN6memchr4arch6x86_646memchr11memchr2_raw*
+  .text._ZN6memchr4arch6x86_646memchr11memchr3_raw*
+  .text._ZN6memchr4arch6x86_646memchr11memrchr_raw*
+  .text._ZN6memchr4arch6x86_646memchr9count_raw*
+)
+*/libmio-*.rlib:*(
+  .text*
+)
+*/libopenssl_probe-*.rlib:*(
+  .text*
+)
+*/libpest-*.rlib:*(
+  .text._ZN4pest*
+  .text.unlikely._ZN5alloc*
+)
+*/libpest_meta-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libpostcard-*.rlib:*(
+  .text*
+)
+*/libquick_xml-*.rlib:*(
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+)
+*/libredis-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libregex-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libregex_automata-*.rlib:*(
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libregex_lite-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+)
+*/libregex_syntax-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libreqwest-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libring-*.rlib:*(
+  .text._ZN5alloc*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text.unlikely._ZN5alloc*
+)
+*/librmcp-*.rlib:*(
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs1t_Nt*5alloc6stringNt*6StringINtNt*4core3cmp9PartialEqReE2eq
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libroff-*.rlib:*(
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/librustc_demangle-*.rlib:*(
+  .text._RNvXs1i_Nt*4core3fmtReNt*7Display3fmt*14rustc_demangle
+)
+*/librustls-*.rlib:*(
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN3std*
+)
+*/librustls_native_certs-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._ZN3std*
+)
+*/librustls_pki_types-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libschemars-*.rlib:*(
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libserde_json-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$13peek_position*
+  .text.unlikely._ZN10serde_json5error*
+)
+*/libserde_norway-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libsignal_hook_registry-*.rlib:*(
+  .text*
+)
+*/libsqueeze_agents-*.rlib:*(
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs1t_Nt*5alloc6stringNt*6StringINtNt*4core3cmp9PartialEqReE2eq
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN14squeeze_agents5agent*
+  .text._ZN14squeeze_agents7folders*
+  .text._ZN14squeeze_agents8terminal*
+  .text._ZN157_$LT$$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN4core3ptr142drop_in_place$LT$core..result..Result$LT$core..option..Option$LT$$RF$squeeze_settings..upstreams..Upstream$GT$$C$alloc..string..String$GT$$GT$*
+  .text._ZN4core3ptr263drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..map..Map$LT$core..slice..iter..Iter$LT$squeeze_agents..agent..Listing$GT$$C$squeeze_agents..agent..Agent$GT$$C$alloc..vec..into_iter..IntoIter$LT$squeeze_agents..agent..Agent$GT$$GT$$GT$*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN93_$LT$std..sync..poison..rwlock..RwLockReadGuard$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libsqueeze_compiler-*.rlib:*(
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsH_NtNt*3std3ffi6os_strNt*5OsStrINtNt*4core3cmp9PartialEqeE2eq
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libsqueeze_corpora-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libsqueeze_encoder-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libsqueeze_engine-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN106_$LT$serde_json..de..StreamDeserializer$LT$R$C$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN10serde_core*
+  .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN14encoding_rs_io4util*
+  .text._ZN14squeeze_engine3fit4gaps*
+  .text._ZN14squeeze_engine3fit5lines17render_if_cheaper*
+  .text._ZN14squeeze_engine4json5frame*
+  .text._ZN14squeeze_engine4json8document11undecorated*
+  .text._ZN14squeeze_engine4mask*
+  .text._ZN14squeeze_engine4plan*
+  .text._ZN14squeeze_engine4read*
+  .text._ZN14squeeze_engine5parts*
+  .text._ZN14squeeze_engine5spool10read_block*
+  .text._ZN14squeeze_engine5spool5Spool3new*
+  .text._ZN14squeeze_engine5spool5Spool6commit*
+  .text._ZN14squeeze_engine5store2Id*
+  .text._ZN14squeeze_engine5store4disk9DiskDraft*
+  .text._ZN14squeeze_engine5store4disk9DiskStore*
+  .text._ZN14squeeze_engine6choose*
+  .text._ZN14squeeze_engine6engine4trim*
+  .text._ZN14squeeze_engine6engine6Engine4plan*
+  .text._ZN14squeeze_engine6engine6Engine6shrink*
+  .text._ZN14squeeze_engine6folder6Folder*
+  .text._ZN14squeeze_engine6recall*
+  .text._ZN14squeeze_engine6render*
+  .text._ZN14squeeze_engine6survey6Survey4take*
+  .text._ZN14squeeze_engine6tokens*
+  .text._ZN14squeeze_engine7private*
+  .text._ZN14squeeze_engine8parallel11map_batches28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN14squeeze_engine8planning*
+  .text._ZN14squeeze_engine9structure*
+  .text._ZN15squeeze_ruleset*
+  .text._ZN3std2io19default_read_to_end*
+  .text._ZN3std2io19default_read_to_end16small_probe_read*
+  .text._ZN3std2io5Write*
+  .text._ZN3std3sys12thread_local*
+  .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN4core3ptr165drop_in_place$LT$squeeze_engine..read..Pages$LT$encoding_rs_io..DecodeReaderBytes$LT$$RF$mut$u20$squeeze_engine..spool..Spool$C$alloc..vec..Vec$LT$u8$GT$$GT$$GT$$GT$*
+  .text._ZN4core3ptr205drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..array..iter..IntoIter$LT$squeeze_engine..mask..view..View$C$1_usize$GT$$C$core..option..IntoIter$LT$squeeze_engine..mask..view..View$GT$$GT$$GT$*
+  .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$*
+  .text._ZN4core3ptr47drop_in_place$LT$squeeze_engine..plan..Plan$GT$*
+  .text._ZN4core3ptr59drop_in_place$LT$squeeze_engine..read..line..LineReader$GT$*
+  .text._ZN4core3ptr59drop_in_place$LT$squeeze_engine..store..disk..DiskDraft$GT$*
+  .text._ZN4core3ptr72drop_in_place$LT$squeeze_engine..read..Pages$LT$$RF$$u5b$u8$u5d$$GT$$GT$*
+  .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$squeeze_engine..command..Command$GT$$GT$*
+  .text._ZN4core3ptr85drop_in_place$LT$core..cell..RefCell$LT$squeeze_engine..tokens..merge..Merger$GT$$GT$*
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$*
+  .text._ZN4core4iter6traits8iterator8Iterator8find_map*
+  .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
+  .text._ZN5alloc3str17join_generic_copy*
+  .text._ZN69_$LT$squeeze_engine..marker..Marker$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN74_$LT$encoding_rs_io..util..BomPeeker$LT$R$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN80_$LT$encoding_rs_io..DecodeReaderBytes$LT$R$C$B$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN87_$LT$squeeze_engine..store..disk..DiskDraft$u20$as$u20$squeeze_engine..store..Draft$GT$*
+  .text._ZN87_$LT$squeeze_engine..store..disk..DiskStore$u20$as$u20$squeeze_engine..store..Store$GT$*
+  .text._ZN8postcard*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert*
+  .text._ZN9hashbrown3raw13RawTableInner*
+  .text.unlikely._ZN10serde_json*
+  .text.unlikely._ZN3std*
+  .text.unlikely._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init*
+  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
+)
+*/libsqueeze_evals-*.rlib:*(
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs1t_Nt*5alloc6stringNt*6StringINtNt*4core3cmp9PartialEqReE2eq
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN15squeeze_ruleset7matcher*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libsqueeze_model-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN13squeeze_model5model*
+)
+*/libsqueeze_proxy-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN6memchr*
+)
+*/libsqueeze_repo-*.rlib:*(
+  .text._RNvXs1Y_Nt*3std4pathNt*9ComponentNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libsqueeze_rules-*.rlib:*(
+  .text._ZN13squeeze_rules7library*
+  .text._ZN13squeeze_rules9generated5lexer*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex6state0*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex6state1*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex6state2*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex6state5*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex6state7*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex7state13*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex7state19*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex7state23*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex7state32*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex7state35*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex7state42*
+  .text._ZN71_$LT$squeeze_rules..generated..lexer..Token$u20$as$u20$logos..Logos$GT$3lex7state46*
+)
+*/libsqueeze_ruleset-*.rlib:*(
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._ZN10serde_core*
+  .text._ZN15squeeze_ruleset3set*
+  .text._ZN15squeeze_ruleset4walk*
+  .text._ZN15squeeze_ruleset5lexer*
+  .text._ZN15squeeze_ruleset7library*
+  .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN4core3ptr131drop_in_place$LT$core..iter..adapters..rev..Rev$LT$alloc..vec..into_iter..IntoIter$LT$squeeze_ruleset..library..Library$GT$$GT$$GT$*
+  .text._ZN8postcard*
+  .text.unlikely._ZN3std*
+  .text.unlikely._ZN5alloc*
+)
+*/libsqueeze_settings-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$*
+  .text._ZN13squeeze_state*
+  .text._ZN14squeeze_engine*
+  .text._ZN16squeeze_settings4file*
+  .text._ZN16squeeze_settings4home*
+  .text._ZN16squeeze_settings4keys3Key*
+  .text._ZN16squeeze_settings5stack*
+  .text._ZN16squeeze_settings6config*
+  .text._ZN16squeeze_settings7backend*
+  .text._ZN16squeeze_settings7gateway*
+  .text._ZN16squeeze_settings7project7Project*
+  .text._ZN16squeeze_settings8controls*
+  .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$*
+  .text._ZN4core3ptr46drop_in_place$LT$alloc..vec..Vec$LT$u8$GT$$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$squeeze_engine..folder..Folder$GT$*
+  .text._ZN4core3ptr62drop_in_place$LT$squeeze_state..journal..disk..DiskJournal$GT$*
+  .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$squeeze_ruleset..library..SourceFile$GT$$GT$*
+  .text._ZN4core3ptr90drop_in_place$LT$$u5b$alloc..vec..Vec$LT$squeeze_ruleset..library..SourceFile$GT$$u5d$$GT$*
+  .text._ZN4core4iter*
+  .text._ZN5alloc3vec*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN6anyhow7context*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libsqueeze_shrinker-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN14encoding_rs_io24DecodeReaderBytesBuilder*
+  .text._ZN14encoding_rs_io4util*
+  .text._ZN14squeeze_engine6engine6Engine5apply*
+  .text._ZN16squeeze_shrinker4call4Call*
+  .text._ZN16squeeze_shrinker6shrink*
+  .text._ZN16squeeze_shrinker6shrunk*
+  .text._ZN16squeeze_shrinker7options*
+  .text._ZN3std2io19default_read_to_end*
+  .text._ZN3std2io19default_read_to_end16small_probe_read*
+  .text._ZN3std2io4Read8read_buf*
+  .text._ZN3std2io5Write*
+  .text._ZN4core3ptr111drop_in_place$LT$std..io..Take$LT$alloc..boxed..Box$LT$dyn$u20$std..io..Read$u2b$core..marker..Send$GT$$GT$$GT$*
+  .text._ZN4core3ptr214drop_in_place$LT$squeeze_engine..mask..Masked$LT$encoding_rs_io..DecodeReaderBytes$LT$squeeze_state..size..Metered$LT$$RF$mut$u20$dyn$u20$squeeze_shrinker..stream..Stream$GT$$C$alloc..vec..Vec$LT$u8$GT$$GT$$GT$$GT$*
+  .text._ZN4core3ptr47drop_in_place$LT$squeeze_engine..plan..Plan$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$squeeze_engine..spool..Spool$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$squeeze_engine..options..Options$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$squeeze_engine..regions..Regions$GT$*
+  .text._ZN4core3ptr66drop_in_place$LT$squeeze_engine..structure..expected..Expected$GT$*
+  .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$squeeze_engine..command..Command$GT$$GT$*
+  .text._ZN4core3str*
+  .text._ZN56_$LT$std..io..Take$LT$T$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN61_$LT$std..io..Chain$LT$T$C$U$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN6memchr*
+  .text._ZN71_$LT$squeeze_engine..mask..Masked$LT$R$GT$$u20$as$u20$std..io..Read$GT$4read*
+  .text._ZN74_$LT$encoding_rs_io..util..BomPeeker$LT$R$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN75_$LT$squeeze_shrinker..reader..Reader$u20$as$u20$core..default..Default$GT$*
+  .text._ZN80_$LT$encoding_rs_io..DecodeReaderBytes$LT$R$C$B$GT$$u20$as$u20$std..io..Read$GT$*
+  .text.unlikely._ZN5alloc*
+)
+*/libsqueeze_state-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN10serde_json3ser18format_escaped_str*
+  .text._ZN13squeeze_state4size*
+  .text._ZN13squeeze_state5event1_84_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$squeeze_state..event..Event$GT$*
+  .text._ZN13squeeze_state5event5Event*
+  .text._ZN13squeeze_state5scope*
+  .text._ZN13squeeze_state7journal*
+  .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN83_$LT$squeeze_state..originals..AnyStore$u20$as$u20$squeeze_engine..store..Store$GT$*
+  .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$*
+  .text._ZN93_$LT$squeeze_state..journal..disk..DiskJournal$u20$as$u20$squeeze_state..journal..Journal$GT$6record*
+  .text.unlikely._ZN5alloc*
+)
+*/libstd-*.rlib:*(
+  .text._RINvMs_NtNtNt*5alloc11collections5btree6removeINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutjNtNtNtNtNtNt*3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNt*4LeafENt*2KVE14remove_leaf_kvNCNvMs7_NtNt*3map5entryINt*13OccupiedEntryj*E9remove_kv0NtNt*5alloc6GlobalE*
+  .text._RINvNt*3std2io19default_read_to_endNtNt*2fs4FileE*
+  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*3std2io5error5ErrorE*
+  .text._RINvNvNt*3std2io19default_read_to_end16small_probe_readNtNt*2fs4FileE*
+  .text._RNCINvMs0_NtNt*3std4sync4onceNt*4Once15call_once_forceNCINvMNt*9once_lockINt*8OnceLockINtNt*14reentrant_lock13ReentrantLockINtNt*4core4cell7RefCellINtNtNtNt*2io8buffered10linewriter10LineWriterNtNt*5stdio9StdoutRawEEEE10initializeNCINv*11get_or_initNCNv*6stdout0E0zE0E0*
+  .text._RNCINvMs0_NtNt*3std4sync4onceNt*4Once15call_once_forceNCINvMNt*9once_lockINt*8OnceLockINtNtNt*6poison5mutex5MutexINtNtNtNt*2io8buffered9bufreader9*5stdio8StdinRawEEE10initializeNCINv*11get_or_initNCNv*5stdin0E0zE0E0*
+  .text._RNCINvMs0_NtNt*3std4sync4onceNt*4Once9call_onceNCNvNt*2rt7cleanup0E0*
+  .text._RNCNvNtNtNt*3std3sys3env4unix6getenv0*
+  .text._RNv*7___rustc11___rdl_alloc
+  .text._RNv*7___rustc13___rdl_dealloc
+  .text._RNv*7___rustc13___rdl_realloc
+  .text._RNv*7___rustc18___rdl_alloc_zeroed
+  .text._RNvMNt*3std4timeNt*7Instant3now
+  .text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec
+  .text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec3now
+  .text._RNvMNvMs_NtNtNt*3std2io8buffered9bufwriterINt*9*bufNt*8BufGuard9remaining
+  .text._RNvMs0_NtNt*3std3ffi6os_strNt*8OsString17into_boxed_os_str
+  .text._RNvMs16_Nt*3std4pathNt*4Path11is_absolute
+  .text._RNvMs16_Nt*3std4pathNt*4Path11to_path_buf
+  .text._RNvMs16_Nt*3std4pathNt*4Path12__starts_with
+  .text._RNvMs16_Nt*3std4pathNt*4Path5__join
+  .text._RNvMs16_Nt*3std4pathNt*4Path6is_dir
+  .text._RNvMs16_Nt*3std4pathNt*4Path6parent
+  .text._RNvMs16_Nt*3std4pathNt*4Path9file_name
+  .text._RNvMs2_Nt*3std2fsNt*4File8metadata
+  .text._RNvMs2_Nt*3std2fsNt*4File9set_times
+  .text._RNvMs5_Nt*3std4timeNt*10SystemTime3now
+  .text._RNvMs5_Nt*3std4timeNt*10SystemTime7elapsed
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvMs8_Nt*3std4pathNt*10Components25parse_next_component_back
+  .text._RNvMs8_Nt*3std4pathNt*10Components7as_path
+  .text._RNvMsF_Nt*3std2fsNt*10Dir*_create
+  .text._RNvMs_NtNt*3std6thread6threadNt*6Thread3new
+  .text._RNvMs_NtNtNt*3std2io8buffered9bufwriterINt*9*5stdio9StdoutRawE9flush_buf*
+  .text._RNvMsi_NtNtNt*3std3sys2fs4unixNt*4File6open_c
+  .text._RNvMsl_Nt*3std2fsNt*11OpenOptions5__open
+  .text._RNvMso_Nt*3std2fsNt*8Metadata7created
+  .text._RNvNt*3std2rt19lang_start_internal
+  .text._RNvNt*3std3env11current_dir
+  .text._RNvNt*3std3env7__var_os
+  .text._RNvNt*3std3env7args_os
+  .text._RNvNt*3std3env8temp_dir
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvNtNt*3std2io5stdio5stdin
+  .text._RNvNtNt*3std2io5stdio6stdout
+  .text._RNvNtNt*3std3sys2fs11remove_file
+  .text._RNvNtNt*3std3sys2fs12canonicalize
+  .text._RNvNtNt*3std3sys2fs16symlink_metadata
+  .text._RNvNtNt*3std3sys2fs8metadata
+  .text._RNvNtNt*3std6thread7current7current
+  .text._RNvNtNtNt*3std3sys2fs4unix12canonicalize
+  .text._RNvNtNtNt*3std3sys2fs4unix9try_statx
+  .text._RNvNtNtNtNt*3std3sys12thread_local11destructors10linux_like8register
+  .text._RNvNtNtNtNt*3std3sys12thread_local5guard3key6enable
+  .text._RNvNtNtNtNt*3std3sys2io5error4unix17decode_error_kind
+  .text._RNvNtNtNtNtNt*3std3sys3pal4unix14stack_overflow11thread_info16set_current_info
+  .text._RNvNtNtNtNtNt*3std3sys3pal4unix14stack_overflow3imp12drop_handler
+  .text._RNvNtNtNtNtNt*3std3sys3pal4unix14stack_overflow3imp12make_handler
+  .text._RNvNvNt*3std2fs14read_to_string5inner
+  .text._RNvNvNt*3std2fs4read5inner
+  .text._RNvNvNtNtNtNt*3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper
+  .text._RNvXs1Y_Nt*3std4pathNt*9ComponentNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXs3_NtNt*3std2io5stdioNt*5StdinNt*4Read4read
+  .text._RNvXs3_NtNtNt*3std2io8buffered9bufreaderINt*9*5stdio8StdinRawENt*4Read4read*
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_NvMs_NtNtNt*3std2io8buffered9bufwriterINt*9*bufNt*8*4core3ops4drop4Drop4drop
+  .text._RNvXsa_Nt*3std2fsNt*4FileNtNt*2io4Read4read
+  .text._RNvXsb_Nt*3std2fsNt*4FileNtNt*2io5Write5write
+  .text._RNvXsc_Nt*3std2fsNt*4FileNtNt*2io4Seek15stream_position
+  .text._RNvXse_NtNt*3std2io5stdioNt*6StdoutNt*5Write5flush
+  .text._RNvXse_NtNt*3std2io5stdioNt*6StdoutNt*5Write5write
+  .text._RNvXsf_NtNt*3std2io5stdioRNt*6StdoutNt*5Write5flush
+  .text._RNvXsf_NtNt*3std2io5stdioRNt*6StdoutNt*5Write5write
+  .text._RNvXsi_Nt*3std4pathNt*10ComponentsNtNtNtNt*4core4iter6traits8iterator8Iterator4next
+  .text._RNvXsi_NtNt*3std2io5stdioNt*10StdoutLockNt*5Write5write
+  .text._RNvXsj_Nt*3std4pathNt*10ComponentsNtNtNtNt*4core4iter6traits12double_ended19DoubleEndedIterator9next_back
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text.unlikely._RINvMNtNt*3std4sync9once_lockINt*8OnceLockINtNt*14reentrant_lock13ReentrantLockINtNt*4core4cell7RefCellINtNtNtNt*2io8buffered10linewriter10LineWriterNtNt*5stdio9StdoutRawEEEE10initializeNCINv*11get_or_initNCNv*6stdout0E0zE*
+  .text.unlikely._RINvMNtNt*3std4sync9once_lockINt*8OnceLockINtNtNt*6poison5mutex5MutexINtNtNtNt*2io8buffered9bufreader9*5stdio8StdinRawEEE10initializeNCINv*11get_or_initNCNv*5stdin0E0zE*
+  .text.unlikely._RINvNvMs2_Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*3std
+  .text.unlikely._RNvMs0_NtNtNtNt*3std3sys4sync4once5futexNt*4Once4call
+  .text.unlikely._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VechEE8grow_one*3std
+  .text.unlikely._RNvMs4_Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*3std
+  .text.unlikely._RNvNtNt*3std6thread7current12init_current
+)
+*/libstd_detect-*.rlib:*(
+  .text*
+)
+*/libstrsim-*.rlib:*(
+  .text._ZN4core*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libtar-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libtempfile-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._ZN111_$LT$core..result..Result$LT$T$C$std..io..error..Error$GT$$u20$as$u20$tempfile..error..IoResultExt$LT$T$GT$$GT$*
+  .text._ZN3std*
+  .text._ZN60_$LT$tempfile..Builder$u20$as$u20$core..default..Default$GT$*
+  .text._ZN66_$LT$tempfile..file..TempPath$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN8tempfile4file*
+  .text._ZN8tempfile4util7tmpname*
+)
+*/libtokenizers-*.rlib:*(
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libtokio-*.rlib:*(
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvXs2_NtNt*3std4hash6randomNt*13DefaultHasherNtNt*4core4hash6Hasher5write
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libtoml-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+)
+*/libtoml_edit-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libtower_http-*.rlib:*(
+  .text*
+)
+*/libucd_trie-*.rlib:*(
+  .text*
+)
+*/liburl-*.rlib:*(
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+)
+*/libuuid-*.rlib:*(
+  .text*
+)
+*/libwalkdir-*.rlib:*(
+  .text._ZN3std*
+)
+*/libzstd-*.rlib:*(
+  .text*
+)
+*/libzstd_safe-*.rlib:*(
+  .text*
+)
+*/libzstd_sys-*.rlib:*(
+  .text.FSE_buildCTable_wksp
+  .text.FSE_compress_usingCTable
+  .text.FSE_compress_usingCTable_generic
+  .text.FSE_normalizeCount
+  .text.FSE_optimalTableLog
+  .text.FSE_optimalTableLog_internal
+  .text.FSE_writeNCount
+  .text.FSE_writeNCount_generic
+  .text.HIST_countFast_wksp
+  .text.HIST_count_simple
+  .text.HIST_count_wksp
+  .text.HUF_buildCTable_wksp
+  .text.HUF_closeCStream
+  .text.HUF_compress1X_usingCTable_internal_bmi2
+  .text.HUF_compress4X_repeat
+  .text.HUF_compress4X_usingCTable_internal
+  .text.HUF_compressCTable_internal
+  .text.HUF_compress_internal
+  .text.HUF_optimalTableLog
+  .text.HUF_writeCTable_wksp
+  .text.ZSTD_CCtxParams_setParameter
+  .text.ZSTD_CCtx_init_compressStream2
+  .text.ZSTD_CCtx_loadDictionary
+  .text.ZSTD_CCtx_setParameter
+  .text.ZSTD_CCtx_trace
+  .text.ZSTD_adjustCParams_internal
+  .text.ZSTD_buildCTable
+  .text.ZSTD_buildSeqStore
+  .text.ZSTD_buildSequencesStatistics
+  .text.ZSTD_cParam_getBounds
+  .text.ZSTD_clearAllDicts
+  .text.ZSTD_compress2
+  .text.ZSTD_compressBegin_internal
+  .text.ZSTD_compressBlock_fast
+  .text.ZSTD_compressBlock_internal
+  .text.ZSTD_compressBound
+  .text.ZSTD_compressContinue_internal
+  .text.ZSTD_compressEnd_public
+  .text.ZSTD_compressLiterals
+  .text.ZSTD_compressStream2
+  .text.ZSTD_compress_insertDictionary
+  .text.ZSTD_createCCtx
+  .text.ZSTD_createCCtx_advanced
+  .text.ZSTD_encodeSequences
+  .text.ZSTD_encodeSequences_bmi2.constprop.0
+  .text.ZSTD_entropyCompressSeqStore
+  .text.ZSTD_entropyCompressSeqStore_internal
+  .text.ZSTD_estimateCCtxSize_usingCCtxParams_internal
+  .text.ZSTD_freeCCtx
+  .text.ZSTD_freeCDict
+  .text.ZSTD_getCParamsFromCCtxParams
+  .text.ZSTD_getCParams_internal
+  .text.ZSTD_isError
+  .text.ZSTD_ldm_getMaxNbSeq
+  .text.ZSTD_ldm_getTableSize
+  .text.ZSTD_overflowCorrectIfNeeded
+  .text.ZSTD_overrideCParams
+  .text.ZSTD_resetCCtx_internal
+  .text.ZSTD_reset_matchState
+  .text.ZSTD_safecopyLiterals
+  .text.ZSTD_selectEncodingType
+  .text.ZSTD_seqToCodes
+  .text.ZSTD_sizeof_matchState
+  .text.ZSTD_writeFrameHeader
+)
+*/squeeze-*.o(
+  .text._RNv*7___rustc12___rust_alloc
+  .text._RNv*7___rustc14___rust_dealloc
+  .text._RNv*7___rustc14___rust_realloc
+  .text._RNv*7___rustc19___rust_alloc_zeroed
+  .text._RNv*7___rustc35___rust_no_alloc_shim_is_unstable_v2
+  .text._RNvMNt*5alloc5allocNt*6Global18alloc_impl_runtime
+  .text._RNvMs5_NtNt*3std2io5errorNt*5Error4kind
+  .text._RNvMsl_NtNt*3std3ffi6os_strNt*5OsStr6to_str
+  .text._RNvNt*5alloc5boxed14box_new_uninit
+  .text._RNvXs1t_Nt*5alloc6stringNt*6StringINtNt*4core3cmp9PartialEqReE2eq
+  .text._RNvXsH_NtNt*3std3ffi6os_strNt*5OsStrINtNt*4core3cmp9PartialEqeE2eq
+  .text._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
+  .text._RNvXs_Nt*5alloc5allocNt*6GlobalNtNt*4core5alloc9Allocator10deallocate
+  .text._RNvXsq_Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt
+  .text._ZN106_$LT$core..iter..adapters..flatten..Flatten$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
+  .text._ZN12clap_builder4util*
+  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches10remove_one*
+  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches11remove_many*
+  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t*
+  .text._ZN12clap_builder6parser7matches11arg_matches20unwrap_downcast_into*
+  .text._ZN12clap_builder7builder*
+  .text._ZN135_$LT$clap_builder..builder..value_parser..EnumValueParser$LT$E$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
+  .text._ZN158_$LT$clap_builder..builder..value_parser.._infer_ValueParser_for$LT$Parse$GT$$u20$as$u20$clap_builder..builder..value_parser..impl_prelude.._impls_FromStr$GT$*
+  .text._ZN16squeeze_settings*
+  .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$*
+  .text._ZN3std2io5impls*
+  .text._ZN3std2io8buffered*
+  .text._ZN3std2rt*
+  .text._ZN3std3sys*
+  .text._ZN3std4sync*
+  .text._ZN45_$LT$T$u20$as$u20$alloc..string..ToString$GT$9to_string*
+  .text._ZN4core3ops8function6FnOnce9call_once*
+  .text._ZN4core3ptr105drop_in_place$LT$core..option..Option$LT$alloc..sync..Arc$LT$squeeze_engine..against..Earlier$GT$$GT$$GT$*
+  .text._ZN4core3ptr118drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$core..error..Error$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$GT$*
+  .text._ZN4core3ptr127drop_in_place$LT$core..option..Option$LT$alloc..vec..into_iter..IntoIter$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$*
+  .text._ZN4core3ptr128drop_in_place$LT$core..option..Option$LT$$LP$squeeze_settings..project..Project$C$squeeze_settings..config..Standing$RP$$GT$$GT$*
+  .text._ZN4core3ptr128drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$clap_builder..parser..matches..arg_matches..SubCommand$GT$$GT$$GT$*
+  .text._ZN4core3ptr150drop_in_place$LT$core..option..Option$LT$$LP$clap_builder..builder..os_str..OsStr$C$core..option..Option$LT$std..ffi..os_str..OsString$GT$$RP$$GT$$GT$*
+  .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$*
+  .text._ZN4core3ptr193drop_in_place$LT$$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$clap_builder..util..any_value..AnyValue$C$alloc..alloc..Global$GT$$GT$*
+  .text._ZN4core3ptr216drop_in_place$LT$$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$C$alloc..alloc..Global$GT$$GT$*
+  .text._ZN4core3ptr34drop_in_place$LT$std..fs..File$GT$*
+  .text._ZN4core3ptr46drop_in_place$LT$alloc..vec..Vec$LT$u8$GT$$GT$*
+  .text._ZN4core3ptr48drop_in_place$LT$squeeze_state..event..Event$GT$*
+  .text._ZN4core3ptr48drop_in_place$LT$std..os..fd..owned..OwnedFd$GT$*
+  .text._ZN4core3ptr50drop_in_place$LT$alloc..borrow..Cow$LT$str$GT$$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$clap_builder..mkeymap..MKeyMap$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$squeeze_engine..engine..Report$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$squeeze_engine..options..Route$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$squeeze_shrinker..shrunk..Shrunk$GT$*
+  .text._ZN4core3ptr59drop_in_place$LT$alloc..borrow..Cow$LT$$u5b$u8$u5d$$GT$$GT$*
+  .text._ZN4core3ptr59drop_in_place$LT$clap_builder..builder..ext..Extensions$GT$*
+  .text._ZN4core3ptr60drop_in_place$LT$clap_builder..builder..command..Command$GT$*
+  .text._ZN4core3ptr62drop_in_place$LT$alloc..vec..Vec$LT$std..path..PathBuf$GT$$GT$*
+  .text._ZN4core3ptr63drop_in_place$LT$alloc..vec..Vec$LT$$LP$char$C$bool$RP$$GT$$GT$*
+  .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
+  .text._ZN4core3ptr69drop_in_place$LT$$u5b$squeeze_state..event..Event$u3b$$u20$1$u5d$$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..mkeymap..Key$GT$$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..id..Id$GT$$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$std..io..error..Error$GT$$GT$*
+  .text._ZN4core3ptr73drop_in_place$LT$clap_builder..builder..possible_value..PossibleValue$GT$*
+  .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..str..Str$GT$$GT$*
+  .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$*
+  .text._ZN4core3ptr77drop_in_place$LT$alloc..vec..Vec$LT$squeeze_engine..failures..Failure$GT$$GT$*
+  .text._ZN4core3ptr79drop_in_place$LT$core..option..Option$LT$squeeze_engine..engine..Report$GT$$GT$*
+  .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..os_str..OsStr$GT$$GT$*
+  .text._ZN4core3ptr82drop_in_place$LT$core..option..Option$LT$squeeze_model..model..ModelPicker$GT$$GT$*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..command..Command$GT$$GT$*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$*
+  .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..arg_group..ArgGroup$GT$$GT$*
+  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$clap_builder..util..any_value..AnyValue$GT$$GT$*
+  .text._ZN4core3ptr90drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$std..io..Read$u2b$core..marker..Send$GT$$GT$*
+  .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..Vec$LT$$LP$clap_builder..builder..str..Str$C$bool$RP$$GT$$GT$*
+  .text._ZN4core3ptr91drop_in_place$LT$std..io..buffered..bufwriter..BufWriter$LT$squeeze..output..Output$GT$$GT$*
+  .text._ZN4core3ptr97drop_in_place$LT$core..option..Option$LT$clap_builder..builder..value_parser..ValueParser$GT$$GT$*
+  .text._ZN4core3ptr98drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..parser..matches..matched_arg..MatchedArg$GT$$GT$*
+  .text._ZN4core3ptr99drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$squeeze_engine..spans..Span$GT$$GT$$GT$*
+  .text._ZN4core4iter8adapters*
+  .text._ZN4core5array*
+  .text._ZN4core5error*
+  .text._ZN4core6option*
+  .text._ZN4core6result*
+  .text._ZN58_$LT$squeeze..output..Output$u20$as$u20$std..io..Write$GT$*
+  .text._ZN5alloc3vec*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN68_$LT$squeeze..input..Input$u20$as$u20$clap_builder..derive..Args$GT$*
+  .text._ZN72_$LT$alloc..boxed..Box$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN72_$LT$squeeze..against..Against$u20$as$u20$clap_builder..derive..Args$GT$*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id*
+  .text._ZN73_$LT$squeeze..load..RuleOptions$u20$as$u20$clap_builder..derive..Args$GT$*
+  .text._ZN74_$LT$squeeze..options..Shrinking$u20$as$u20$clap_builder..derive..Args$GT$*
+  .text._ZN76_$LT$squeeze..options..AboutOutput$u20$as$u20$clap_builder..derive..Args$GT$*
+  .text._ZN78_$LT$squeeze..input..Input$u20$as$u20$clap_builder..derive..FromArgMatches$GT$*
+  .text._ZN78_$LT$squeeze..options..KindName$u20$as$u20$clap_builder..derive..ValueEnum$GT$*
+  .text._ZN79_$LT$squeeze..commands..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$*
+  .text._ZN7squeeze4load*
+  .text._ZN7squeeze4main*
+  .text._ZN7squeeze5child6system*
+  .text._ZN7squeeze5input*
+  .text._ZN7squeeze6direct*
+  .text._ZN7squeeze7against*
+  .text._ZN7squeeze7options*
+  .text._ZN7squeeze8commands*
+  .text._ZN82_$LT$squeeze..against..Against$u20$as$u20$clap_builder..derive..FromArgMatches$GT$*
+  .text._ZN82_$LT$squeeze..options..FidelityName$u20$as$u20$clap_builder..derive..ValueEnum$GT$*
+  .text._ZN83_$LT$squeeze..commands..Command$u20$as$u20$clap_builder..derive..FromArgMatches$GT$*
+  .text._ZN83_$LT$squeeze..load..RuleOptions$u20$as$u20$clap_builder..derive..FromArgMatches$GT$*
+  .text._ZN83_$LT$std..io..buffered..bufwriter..BufWriter$LT$W$GT$$u20$as$u20$std..io..Write$GT$*
+  .text._ZN84_$LT$squeeze..options..Shrinking$u20$as$u20$clap_builder..derive..FromArgMatches$GT$*
+  .text._ZN85_$LT$squeeze..commands..Arguments$u20$as$u20$clap_builder..derive..CommandFactory$GT$*
+  .text._ZN86_$LT$squeeze..options..AboutOutput$u20$as$u20$clap_builder..derive..FromArgMatches$GT$*
+  .text._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$*
+  .text._ZN89_$LT$squeeze..commands..rules..subject..Subject$u20$as$u20$clap_builder..derive..Args$GT$*
+  .text.main
+)
+*/libaddr2line-*.rlib:*(
+  .text*
+)
+*/libaho_corasick-*.rlib:*(
+  .text._ZN6memchr*
+)
+*/liballoc-*.rlib:*(
+  .text._RNvMs5_Nt*5alloc4wtf8NtNt*4core4wtf84Wtf88into_box
+)
+*/libaws_config-*.rlib:*(
+  .text._RNvMNt*4core3stre20eq_ignore_ascii_case
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+  .text._ZN5alloc7raw_vec*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+)
+*/libaws_sdk_sso-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvXs1h_Nt*5alloc6stringNt*6StringNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+)
+*/libaws_sdk_ssooidc-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+)
+*/libaws_sdk_sts-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+)
+*/libaws_sigv4-*.rlib:*(
+  .text._ZN5alloc*
+)
+*/libaws_smithy_http_client-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+)
+*/libaws_smithy_json-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libaws_smithy_runtime-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+)
+*/libaws_smithy_schema-*.rlib:*(
+  .text._ZN53_$LT$T$u20$as$u20$core..slice..cmp..SliceContains$GT$*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libaws_smithy_types-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libblake3-*.rlib:*(
+  .text._ZN6blake316hash_all_at_once*
+  .text._ZN6blake34hash*
+)
+*/libbrotli_decompressor-*.rlib:*(
+  .text._ZN5alloc*
+)
+*/libbrush_parser-*.rlib:*(
+  .text._ZN105_$LT$brush_parser..ast..Word$u20$as$u20$core..convert..From$LT$$RF$brush_parser..tokenizer..Token$GT$$GT$*
+  .text._ZN10utf8_chars*
+  .text._ZN11peg_runtime*
+  .text._ZN12brush_parser3ast*
+  .text._ZN12brush_parser4word16expansion_parser19__parse_name_equals*
+  .text._ZN12brush_parser4word16expansion_parser26__parse_array_element_name*
+  .text._ZN12brush_parser4word16expansion_parser28__parse_assigned_scalar_name*
+  .text._ZN12brush_parser4word16expansion_parser32__parse_name_equals_scalar_value*
+  .text._ZN12brush_parser6parser12parse_tokens*
+  .text._ZN12brush_parser6parser21parse_result_to_error*
+  .text._ZN12brush_parser6parser3peg12token_parser12__parse_word*
+  .text._ZN12brush_parser6parser3peg12token_parser13__parse_fname*
+  .text._ZN12brush_parser6parser3peg12token_parser14__parse_and_or*
+  .text._ZN12brush_parser6parser3peg12token_parser15__parse_command*
+  .text._ZN12brush_parser6parser3peg12token_parser15__parse_program*
+  .text._ZN12brush_parser6parser3peg12token_parser16__parse_pipeline*
+  .text._ZN12brush_parser6parser3peg12token_parser17__parse_io_number*
+  .text._ZN12brush_parser6parser3peg12token_parser17__parse_linebreak*
+  .text._ZN12brush_parser6parser3peg12token_parser18__parse_cmd_suffix*
+  .text._ZN12brush_parser6parser3peg12token_parser19__parse_io_redirect*
+  .text._ZN12brush_parser6parser3peg12token_parser20__parse_newline_list*
+  .text._ZN12brush_parser6parser3peg12token_parser20__parse_separator_op*
+  .text._ZN12brush_parser6parser3peg12token_parser21__parse_reserved_word*
+  .text._ZN12brush_parser6parser3peg12token_parser21__parse_specific_word*
+  .text._ZN12brush_parser6parser3peg12token_parser23__parse_assignment_word*
+  .text._ZN12brush_parser6parser3peg12token_parser25__parse_non_reserved_word*
+  .text._ZN12brush_parser6parser3peg12token_parser25__parse_specific_operator*
+  .text._ZN12brush_parser6parser3peg12token_parser28__parse_process_substitution*
+  .text._ZN12brush_parser6parser3peg12token_parser32__parse_function_parens_and_body*
+  .text._ZN12brush_parser6parser3peg12token_parser34__parse_pipe_extension_redirection*
+  .text._ZN12brush_parser6parser3peg12token_parser36__parse_non_posix_extensions_enabled*
+  .text._ZN12brush_parser9tokenizer*
+  .text._ZN4core3ptr106drop_in_place$LT$$u5b$$LP$brush_parser..ast..SeparatorOperator$C$brush_parser..ast..AndOrList$RP$$u5d$$GT$*
+  .text._ZN4core3ptr126drop_in_place$LT$brush_parser..tokenizer..Tokenizer$LT$std..io..buffered..bufreader..BufReader$LT$$RF$$u5b$u8$u5d$$GT$$GT$$GT$*
+  .text._ZN4core3ptr44drop_in_place$LT$brush_parser..ast..Word$GT$*
+  .text._ZN4core3ptr46drop_in_place$LT$alloc..vec..Vec$LT$u8$GT$$GT$*
+  .text._ZN4core3ptr47drop_in_place$LT$brush_parser..ast..Command$GT$*
+  .text._ZN4core3ptr48drop_in_place$LT$brush_parser..ast..Pipeline$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$brush_parser..ast..AndOrList$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$brush_parser..source..SourceSpan$GT$*
+  .text._ZN4core3ptr54drop_in_place$LT$brush_parser..ast..AssignmentName$GT$*
+  .text._ZN4core3ptr55drop_in_place$LT$$u5b$brush_parser..ast..AndOr$u5d$$GT$*
+  .text._ZN4core3ptr57drop_in_place$LT$$u5b$brush_parser..ast..Command$u5d$$GT$*
+  .text._ZN4core3ptr59drop_in_place$LT$$u5b$brush_parser..ast..AndOrList$u5d$$GT$*
+  .text._ZN4core3ptr65drop_in_place$LT$brush_parser..ast..CommandPrefixOrSuffixItem$GT$*
+  .text._ZN4core3ptr66drop_in_place$LT$$u5b$brush_parser..ast..CompoundListItem$u5d$$GT$*
+  .text._ZN4core3ptr66drop_in_place$LT$brush_parser..tokenizer..CrossTokenParseState$GT$*
+  .text._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$brush_parser..ast..AndOr$GT$$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$$u5b$brush_parser..tokenizer..TokenizeResult$u5d$$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$brush_parser..ast..Command$GT$$GT$*
+  .text._ZN4core3ptr75drop_in_place$LT$$u5b$brush_parser..ast..CommandPrefixOrSuffixItem$u5d$$GT$*
+  .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$brush_parser..tokenizer..HereTag$GT$$GT$*
+  .text._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$brush_parser..ast..CompoundListItem$GT$$GT$*
+  .text._ZN4core3ptr80drop_in_place$LT$$u5b$core..option..Option$LT$alloc..string..String$GT$$u5d$$GT$*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$brush_parser..tokenizer..TokenizeResult$GT$$GT$*
+  .text._ZN4core3ptr88drop_in_place$LT$alloc..vec..Vec$LT$brush_parser..ast..CommandPrefixOrSuffixItem$GT$$GT$*
+  .text._ZN5alloc11collections*
+  .text._ZN5alloc5boxed*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN65_$LT$brush_parser..ast..Command$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN78_$LT$brush_parser..parser..ParserOptions$u20$as$u20$core..default..Default$GT$*
+  .text._ZN85_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..BufRead$GT$*
+  .text._ZN85_$LT$utf8_chars..Chars$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$*
+  .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libbstr-*.rlib:*(
+  .text._ZN6memchr*
+)
+*/libbytes-*.rlib:*(
+  .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$*
+)
+*/libbytesize-*.rlib:*(
+  .text._RNvMNt*4core3stre20eq_ignore_ascii_case
+)
+*/libcandle_core-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libcandle_nn-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libclap_builder-*.rlib:*(
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN102_$LT$std..ffi..os_str..OsString$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$*
+  .text._ZN128_$LT$clap_builder..builder..value_parser..StringValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$*
+  .text._ZN12clap_builder4util5graph*
+  .text._ZN12clap_builder4util9any_value*
+  .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$*
+  .text._ZN4core3ops*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$*
+)
+*/libcore-*.rlib:*(
+  .text._RNvMsu_NtNt*4core3str7patternNt*11StrSearcher3new
+  .text._RNvXs9_NtNtNt*4core3fmt3num3implNt*7Display3fmt
+)
+*/libcrossbeam_utils-*.rlib:*(
+  .text*
+)
+*/libetcetera-*.rlib:*(
+  .text*
+)
+*/libfancy_regex-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libignore-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libindenter-*.rlib:*(
+  .text*
+)
+*/libjsonc_parser-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._ZN4core*
+  .text._ZN5alloc11collections5btree3map*
+  .text._ZN5alloc11collections5btree4node12slice_insert*
+  .text._ZN5alloc11collections5btree8navigate*
+  .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+)
+*/libmemchr-*.rlib:*(
+  .text._ZN6memchr4arch6x86_644avx210packedpair*
+  .text._ZN6memchr6memmem8searcher18searcher_kind_avx2*
+)
+*/libopenssl_probe-*.rlib:*(
+  .text*
+)
+*/libpeg_runtime-*.rlib:*(
+  .text._ZN11peg_runtime*
+  .text._ZN5alloc*
+  .text._ZN98_$LT$core..iter..adapters..rev..Rev$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+)
+*/libpest_meta-*.rlib:*(
+  .text._ZN6memchr4arch*
+)
+*/libregex_automata-*.rlib:*(
+  .text._ZN6memchr*
+)
+*/libregex_syntax-*.rlib:*(
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+)
+*/libreqwest-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libring-*.rlib:*(
+  .text._ZN4core*
+  .text._ZN5alloc*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text.unlikely._ZN5alloc*
+)
+*/librmcp-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXNtNt*4core3str6traitseNtNt*3cmp3Ord3cmp
+  .text._RNvXs1h_Nt*5alloc6stringNt*6StringNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXs1k_Nt*5alloc6stringNt*6StringNtNt*4core3cmp3Ord3cmp
+  .text._RNvXs2_NtNt*4core3str7patterncNt*7Pattern13into_searcher
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+  .text._ZN10serde_json5value5Value*
+  .text._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..clone..Clone$GT$*
+)
+*/librustc_demangle-*.rlib:*(
+  .text._RNvXsv_NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher4next
+)
+*/librustls-*.rlib:*(
+  .text._ZN4core5slice5index*
+)
+*/librustls_native_certs-*.rlib:*(
+  .text._ZN5alloc*
+)
+*/libschemars-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+  .text._RNvXNtNt*4core3str6traitseNtNt*3cmp3Ord3cmp
+  .text._RNvXs1k_Nt*5alloc6stringNt*6StringNtNt*4core3cmp3Ord3cmp
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+  .text._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN10serde_json*
+  .text._ZN57_$LT$$RF$T$u20$as$u20$serde_json..value..index..Index$GT$*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$*
+  .text._ZN5alloc11collections5btree3map5entry*
+  .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$*
+  .text._ZN5alloc11collections5btree4node117NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$*
+  .text._ZN5alloc11collections5btree4node12slice_insert*
+  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$10insert_fit*
+  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$16insert_recursing*
+  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$6insert*
+  .text._ZN5alloc11collections5btree4node77NodeRef$LT$alloc..collections..btree..node..marker..ValMut$C$K$C$V$C$Type$GT$*
+  .text._ZN5alloc11collections5btree6search*
+  .text._ZN5alloc11collections5btree8navigate*
+  .text._ZN5alloc5boxed*
+  .text._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+)
+*/libserde-*.rlib:*(
+  .text*
+)
+*/libserde_core-*.rlib:*(
+  .text*
+)
+*/libserde_json-*.rlib:*(
+  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$*
+  .text._ZN10serde_json4read*
+  .text._ZN10serde_json5error*
+  .text._ZN10serde_json5value*
+  .text._ZN119_$LT$$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$..fmt..WriterFormatter$u20$as$u20$std..io..Write$GT$*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN4core*
+  .text._ZN55_$LT$str$u20$as$u20$serde_json..value..index..Index$GT$*
+  .text._ZN5alloc3str*
+  .text._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$*
+  .text._ZN72_$LT$serde_json..error..JsonUnexpected$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN90_$LT$core..str..iter..Split$LT$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN66_$LT$serde_json..error..Error$u20$as$u20$serde_core..de..Error$GT$*
+)
+*/libserde_norway-*.rlib:*(
+  .text._ZN4core*
+)
+*/libsqueeze_agents-*.rlib:*(
+  .text._RNvMNt*4core3stre20eq_ignore_ascii_case
+  .text._RNvMNt*5alloc6stringNt*6String10insert_str
+  .text._RNvMNtNt*4core5slice5asciiSh27eq_ignore_ascii_case_simple
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXNtNt*4core3str6traitseNtNt*3cmp3Ord3cmp
+  .text._RNvXs0_NtNt*4core3str7patternNt*12CharSearcherNt*15ReverseSearcher15next_match_back
+  .text._RNvXs1k_Nt*5alloc6stringNt*6StringNtNt*4core3cmp3Ord3cmp
+  .text._RNvXs2_NtNt*4core3str7patterncNt*7Pattern13into_searcher
+  .text._RNvXs6_NtNt*3std2io5implsRShNt*4Read4read
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+  .text._RNvXst_Nt*5alloc6stringNt*6StringINtNtNt*4core3ops5arith3AddReE3add
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._ZN100_$LT$serde..private..de..content..TagOrContentVisitor$u20$as$u20$serde_core..de..DeserializeSeed$GT$*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN102_$LT$serde..private..de..content..MapRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$*
+  .text._ZN102_$LT$serde..private..de..content..TaggedContentVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$22deserialize_identifier*
+  .text._ZN107_$LT$which..finder..WhichFindIterator$LT$TSys$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$*
+  .text._ZN10serde_core2de*
+  .text._ZN10serde_json2de10from_trait*
+  .text._ZN10serde_json2de12ParserNumber*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$*
+  .text._ZN10serde_json2de8from_str*
+  .text._ZN10serde_json5value5Value*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
+  .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN118_$LT$squeeze_agents..profile..template..Template$u20$as$u20$core..convert..TryFrom$LT$serde_json..value..Value$GT$$GT$*
+  .text._ZN13squeeze_state*
+  .text._ZN149_$LT$squeeze_agents..profile..place..Place$u20$as$u20$core..convert..TryFrom$LT$alloc..vec..Vec$LT$squeeze_agents..profile..place..Choice$GT$$GT$$GT$*
+  .text._ZN14squeeze_agents4hook5event*
+  .text._ZN14squeeze_agents4hook5guard*
+  .text._ZN14squeeze_agents4hook5shape*
+  .text._ZN14squeeze_agents4hook6shrink*
+  .text._ZN14squeeze_agents4hook7failure10background*
+  .text._ZN14squeeze_agents4hook7failure6attend*
+  .text._ZN14squeeze_agents4hook7loading*
+  .text._ZN14squeeze_agents4hook8register5quote*
+  .text._ZN14squeeze_agents5agent*
+  .text._ZN14squeeze_agents5setup4edit8addition1_*
+  .text._ZN14squeeze_agents7profile*
+  .text._ZN14squeeze_engine6folder*
+  .text._ZN150_$LT$$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN157_$LT$$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN158_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u32$GT$..deserialize..PrimitiveVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
+  .text._ZN181_$LT$squeeze_state..cap.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_state..cap..ShellCap$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN182_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Wire$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN184_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Finder$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN185_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Carrier$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN186_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Mcp$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN187_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Wire$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN189_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Finder$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN190_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Carrier$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN190_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Profile$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN191_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Proxying$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN191_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Wrapping$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN192_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..AllowRule$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN192_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..ShellTool$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN193_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..TranscriptItems$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN194_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Transcripts$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN195_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..Instructions$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN196_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..SampleRequest$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN196_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..Exit$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN198_$LT$squeeze_agents..profile.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..TranscriptItems$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN200_$LT$squeeze_agents..hook..event.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..hook..event..HookEvent$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN201_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..Exit$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN202_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..Hooks$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN203_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..Switch$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN203_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..WitnessedBy$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN203_$LT$squeeze_agents..profile..place.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..place..Choice$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN204_$LT$squeeze_agents..profile..billing.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..billing..Loadable$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN204_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..WindowsShell$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN205_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..Failures$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN205_$LT$squeeze_agents..profile..policy.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..policy..Policy$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN206_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..AfterCall$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN207_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..Background$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN207_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..BeforeCall$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN208_$LT$squeeze_agents..profile..billing.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..billing..Billing$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN208_$LT$squeeze_agents..profile..billing.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..billing..Listing$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN208_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..OutputFiles$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN208_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..SavedOutput$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN208_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..WitnessedBy$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN209_$LT$squeeze_agents..profile..billing.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..billing..Loadable$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN209_$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..WindowsShell$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN209_$LT$squeeze_agents..profile..policy.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..policy..PolicySign$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN219_$LT$squeeze_agents..setup..edit..addition.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..setup..edit..addition..Addition$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN267_$LT$$LT$squeeze_agents..profile..hooks.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$squeeze_agents..profile..hooks..Exit$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$..visit_enum..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN3std4path*
+  .text._ZN3std4sync4once*
+  .text._ZN41_$LT$$RF$T$u20$as$u20$which..sys..Sys$GT$*
+  .text._ZN4core3cmp*
+  .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut*
+  .text._ZN4core3ops8function6FnOnce*
+  .text._ZN4core3ptr105drop_in_place$LT$core..option..Option$LT$alloc..sync..Arc$LT$squeeze_engine..against..Earlier$GT$$GT$$GT$*
+  .text._ZN4core3ptr105drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..Mcp$GT$$GT$$GT$*
+  .text._ZN4core3ptr107drop_in_place$LT$core..option..Option$LT$$LP$alloc..string..String$C$std..ffi..os_str..OsString$RP$$GT$$GT$*
+  .text._ZN4core3ptr109drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$squeeze_agents..profile..place..Place$GT$$GT$$GT$*
+  .text._ZN4core3ptr109drop_in_place$LT$core..option..Option$LT$alloc..vec..into_iter..IntoIter$LT$alloc..string..String$GT$$GT$$GT$*
+  .text._ZN4core3ptr110drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$squeeze_agents..profile..hooks..Switch$GT$$GT$$GT$*
+  .text._ZN4core3ptr110drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..Proxying$GT$$GT$$GT$*
+  .text._ZN4core3ptr110drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..Wrapping$GT$$GT$$GT$*
+  .text._ZN4core3ptr111drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..AllowRule$GT$$GT$$GT$*
+  .text._ZN4core3ptr111drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..ShellTool$GT$$GT$$GT$*
+  .text._ZN4core3ptr112drop_in_place$LT$core..result..Result$LT$squeeze_agents..profile..hooks..Exit$C$serde_json..error..Error$GT$$GT$*
+  .text._ZN4core3ptr113drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$squeeze_agents..profile..billing..Listing$GT$$GT$$GT$*
+  .text._ZN4core3ptr113drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..Transcripts$GT$$GT$$GT$*
+  .text._ZN4core3ptr113drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..hooks..Exit$GT$$GT$$GT$*
+  .text._ZN4core3ptr114drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..Instructions$GT$$GT$$GT$*
+  .text._ZN4core3ptr114drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..hooks..Hooks$GT$$GT$$GT$*
+  .text._ZN4core3ptr114drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..place..Place$GT$$GT$$GT$*
+  .text._ZN4core3ptr115drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$squeeze_agents..profile..policy..PolicySign$GT$$GT$$GT$*
+  .text._ZN4core3ptr116drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..policy..Policy$GT$$GT$$GT$*
+  .text._ZN4core3ptr117drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..hooks..Failures$GT$$GT$$GT$*
+  .text._ZN4core3ptr118drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$core..error..Error$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$GT$*
+  .text._ZN4core3ptr118drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..billing..Billing$GT$$GT$$GT$*
+  .text._ZN4core3ptr118drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..hooks..AfterCall$GT$$GT$$GT$*
+  .text._ZN4core3ptr118drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..pattern..Pattern$GT$$GT$$GT$*
+  .text._ZN4core3ptr120drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..hooks..SavedOutput$GT$$GT$$GT$*
+  .text._ZN4core3ptr120drop_in_place$LT$core..option..Option$LT$core..option..Option$LT$squeeze_agents..profile..template..Template$GT$$GT$$GT$*
+  .text._ZN4core3ptr128drop_in_place$LT$core..option..Option$LT$$LP$squeeze_settings..project..Project$C$squeeze_settings..config..Standing$RP$$GT$$GT$*
+  .text._ZN4core3ptr129drop_in_place$LT$alloc..vec..Vec$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$*
+  .text._ZN4core3ptr142drop_in_place$LT$core..option..Option$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..string..String$GT$$GT$$GT$*
+  .text._ZN4core3ptr165drop_in_place$LT$core..option..Option$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$$GT$$GT$*
+  .text._ZN4core3ptr207drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$serde_json..map..Iter$C$alloc..vec..Vec$LT$alloc..string..String$GT$$C$squeeze_agents..profile..template..holes..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core3ptr320drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..iter..adapters..zip..Zip$LT$core..ops..range..RangeFrom$LT$i32$GT$$C$core..slice..iter..Iter$LT$serde_json..value..Value$GT$$GT$$C$alloc..vec..Vec$LT$alloc..string..String$GT$$C$squeeze_agents..profile..template..holes..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core3ptr386drop_in_place$LT$core..iter..adapters..filter_map..FilterMap$LT$core..iter..adapters..zip..Zip$LT$alloc..vec..into_iter..IntoIter$LT$alloc..string..String$GT$$C$alloc..vec..into_iter..IntoIter$LT$core..option..Option$LT$alloc..string..String$GT$$GT$$GT$$C$squeeze_agents..hook..shrink..$LT$impl$u20$squeeze_agents..hook..call..HookedCall$GT$..shrink..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$*
+  .text._ZN4core3ptr45drop_in_place$LT$serde_json..error..Error$GT$*
+  .text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$*
+  .text._ZN4core3ptr46drop_in_place$LT$alloc..vec..Vec$LT$u8$GT$$GT$*
+  .text._ZN4core3ptr48drop_in_place$LT$squeeze_state..event..Event$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$$u5b$std..path..PathBuf$u5d$$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$alloc..boxed..Box$LT$str$GT$$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$alloc..vec..Vec$LT$usize$GT$$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$squeeze_shrinker..call..Call$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$squeeze_engine..engine..Report$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$squeeze_engine..folder..Folder$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$squeeze_engine..options..Route$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$squeeze_shrinker..reader..Reader$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$squeeze_shrinker..shrunk..Shrunk$GT$*
+  .text._ZN4core3ptr54drop_in_place$LT$squeeze_agents..endpoint..Proxied$GT$*
+  .text._ZN4core3ptr56drop_in_place$LT$squeeze_agents..hook..shrink..Block$GT$*
+  .text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$*
+  .text._ZN4core3ptr60drop_in_place$LT$squeeze_engine..command..output..Output$GT$*
+  .text._ZN4core3ptr62drop_in_place$LT$squeeze_engine..command..output..Selected$GT$*
+  .text._ZN4core3ptr65drop_in_place$LT$$u5b$squeeze_shrinker..text..ShrunkText$u5d$$GT$*
+  .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$std..io..error..Error$GT$$GT$*
+  .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$squeeze_state..event..Event$GT$$GT$*
+  .text._ZN4core3ptr73drop_in_place$LT$core..option..Option$LT$serde_json..value..Value$GT$$GT$*
+  .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$brush_parser..ast..CompoundList$GT$$GT$*
+  .text._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$squeeze_model..model..Model$GT$$GT$*
+  .text._ZN4core3ptr77drop_in_place$LT$alloc..vec..Vec$LT$squeeze_engine..failures..Failure$GT$$GT$*
+  .text._ZN4core3ptr78drop_in_place$LT$alloc..borrow..Cow$LT$$u5b$alloc..string..String$u5d$$GT$$GT$*
+  .text._ZN4core3ptr78drop_in_place$LT$core..option..IntoIter$LT$squeeze_state..event..Event$GT$$GT$*
+  .text._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$squeeze_agents..hook..shrink..Block$GT$$GT$*
+  .text._ZN4core3ptr79drop_in_place$LT$core..option..Option$LT$squeeze_engine..options..Route$GT$$GT$*
+  .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$squeeze_agents..profile..Carrier$GT$$GT$*
+  .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$squeeze_engine..command..Command$GT$$GT$*
+  .text._ZN4core3ptr82drop_in_place$LT$core..option..Option$LT$squeeze_agents..endpoint..Proxied$GT$$GT$*
+  .text._ZN4core3ptr82drop_in_place$LT$core..option..Option$LT$squeeze_model..model..ModelPicker$GT$$GT$*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$squeeze_engine..command..output..Output$GT$$GT$*
+  .text._ZN4core3ptr83drop_in_place$LT$core..option..Option$LT$$LP$std..path..PathBuf$C$usize$RP$$GT$$GT$*
+  .text._ZN4core3ptr86drop_in_place$LT$core..option..Option$LT$serde_core..private..content..Content$GT$$GT$*
+  .text._ZN4core3ptr86drop_in_place$LT$core..option..Option$LT$squeeze_agents..profile..place..Place$GT$$GT$*
+  .text._ZN4core3ptr87drop_in_place$LT$core..option..Option$LT$squeeze_engine..command..shell..Script$GT$$GT$*
+  .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$squeeze_agents..profile..hooks..BeforeCall$GT$$GT$*
+  .text._ZN4core3ptr92drop_in_place$LT$core..option..Option$LT$squeeze_agents..profile..template..Template$GT$$GT$*
+  .text._ZN4core3ptr96drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$serde_json..value..Value$GT$$GT$$GT$*
+  .text._ZN4core3ptr96drop_in_place$LT$core..option..Option$LT$squeeze_agents..setup..edit..addition..Addition$GT$$GT$*
+  .text._ZN4core3ptr98drop_in_place$LT$which..finder..WhichFindIterator$LT$$RF$which..sys..RealSys$C$which..Noop$GT$$GT$*
+  .text._ZN4core3ptr99drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$squeeze_engine..spans..Span$GT$$GT$$GT$*
+  .text._ZN4core3str*
+  .text._ZN4core4iter8adapters*
+  .text._ZN4core5array*
+  .text._ZN4core6option*
+  .text._ZN4core6result*
+  .text._ZN55_$LT$which..sys..RealSys$u20$as$u20$which..sys..Sys$GT$*
+  .text._ZN56_$LT$usize$u20$as$u20$core..iter..traits..accum..Sum$GT$*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$*
+  .text._ZN5alloc11collections5btree3map5entry*
+  .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$*
+  .text._ZN5alloc11collections5btree4node117NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$*
+  .text._ZN5alloc11collections5btree4node12slice_insert*
+  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$10insert_fit*
+  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$16insert_recursing*
+  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$6insert*
+  .text._ZN5alloc11collections5btree6search*
+  .text._ZN5alloc3str*
+  .text._ZN5alloc3vec10partial_eq*
+  .text._ZN5alloc3vec111_$LT$impl$u20$core..convert..TryFrom$LT$alloc..vec..Vec$LT$T$C$A$GT$$GT$$u20$for$u20$$u5b$T$u3b$$u20$N$u5d$$GT$*
+  .text._ZN5alloc3vec12Vec$LT$T$GT$*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10retain_mut*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15append_elements*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4push*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$5drain*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7reserve*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8push_mut*
+  .text._ZN5alloc3vec16in_place_collect*
+  .text._ZN5alloc3vec9into_iter*
+  .text._ZN5alloc5boxed*
+  .text._ZN5alloc5slice*
+  .text._ZN5alloc6borrow*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN5serde7private2de7content17visit_content_map*
+  .text._ZN5serde7private2de7content17visit_content_seq*
+  .text._ZN5serde7private2de7content21visit_content_map_ref*
+  .text._ZN5serde7private2de7content24MapDeserializer$LT$E$GT$*
+  .text._ZN5serde7private2de7content24SeqDeserializer$LT$E$GT$*
+  .text._ZN5serde7private2de7content27MapRefDeserializer$LT$E$GT$*
+  .text._ZN5which*
+  .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$*
+  .text._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN67_$LT$squeeze_shrinker..call..Call$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN72_$LT$alloc..boxed..Box$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN79_$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$*
+  .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed*
+  .text._ZN85_$LT$serde_json..de..VariantAccess$LT$R$GT$$u20$as$u20$serde_core..de..EnumAccess$GT$*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$*
+  .text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN87_$LT$std..sync..lazy_lock..LazyLock$LT$T$C$F$GT$$u20$as$u20$core..ops..deref..Deref$GT$*
+  .text._ZN88_$LT$serde_json..de..VariantAccess$LT$R$GT$$u20$as$u20$serde_core..de..VariantAccess$GT$*
+  .text._ZN89_$LT$serde_json..de..UnitVariantAccess$LT$R$GT$$u20$as$u20$serde_core..de..EnumAccess$GT$*
+  .text._ZN8arrayvec*
+  .text._ZN92_$LT$serde..private..de..content..TagOrContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN92_$LT$which..finder..PathsIter$LT$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$*
+  .text._ZN99_$LT$core..array..iter..IntoIter$LT$T$C$_$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$*
+  .text._ZN99_$LT$serde..private..de..content..SeqDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$*
+  .text.unlikely._ZN10serde_core2de5Error*
+  .text.unlikely._ZN5serde*
+)
+*/libsqueeze_compiler-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXNtNt*4core3str6traitseNtNt*3cmp3Ord3cmp
+  .text._RNvXs1h_Nt*5alloc6stringNt*6StringNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXs1k_Nt*5alloc6stringNt*6StringNtNt*4core3cmp3Ord3cmp
+  .text._RNvXs2_NtNt*4core3str7patterncNt*7Pattern13into_searcher
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+  .text._RNvXst_Nt*5alloc6stringNt*6StringINtNtNt*4core3ops5arith3AddReE3add
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._ZN10serde_core7private*
+  .text._ZN46_$LT$T$u20$as$u20$serde_core..de..Expected$GT$*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert*
+  .text._ZN5alloc11collections5btree3map5entry*
+  .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$*
+  .text._ZN5alloc11collections5btree4node117NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$*
+  .text._ZN5alloc5boxed*
+)
+*/libsqueeze_encoder-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libsqueeze_engine-*.rlib:*(
+  .text._RNvXs0_NtNt*4core3str7patternNt*12CharSearcherNt*15ReverseSearcher15next_match_back
+  .text._RNvXs6_NtNt*3std2io5implsRShNt*4Read4read
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._RNvXsv_NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher4next
+  .text._RNvXsw_NtNt*4core3str7patternNt*11StrSearcherNt*15ReverseSearcher9next_back
+  .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN14squeeze_engine4mask4mask*
+  .text._ZN14squeeze_engine6folder6Folder13sweep_periods*
+  .text._ZN14squeeze_engine6folder6Folder4list*
+  .text._ZN14squeeze_engine6marker6Marker14is_placeholder*
+  .text._ZN14squeeze_engine6marker6Marker9stand_ins*
+  .text._ZN14squeeze_engine7command*
+  .text._ZN3std2io19default_read_to_end16small_probe_read*
+  .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN4core3ptr269drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..slice..iter..Iter$LT$brush_parser..ast..CompoundList$GT$$C$alloc..vec..Vec$LT$squeeze_engine..command..output..Output$GT$$C$squeeze_engine..command..flow..Flow..script..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core3ptr445drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..iter..adapters..filter..Filter$LT$core..iter..adapters..copied..Copied$LT$core..slice..iter..Iter$LT$$RF$squeeze_ruleset..tables..Program$GT$$GT$$C$squeeze_engine..command..program..Invocation..programs..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$alloc..vec..Vec$LT$alloc..string..String$GT$$C$squeeze_engine..command..program..Invocation..asked_labels..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$brush_parser..tokenizer..Token$GT$*
+  .text._ZN4core3ptr56drop_in_place$LT$squeeze_engine..command..flow..Flow$GT$*
+  .text._ZN4core3ptr60drop_in_place$LT$squeeze_engine..command..output..Output$GT$*
+  .text._ZN4core3str4iter*
+  .text._ZN4core4iter6traits8iterator8Iterator3nth*
+  .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
+  .text._ZN5alloc3vec*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN6memchr*
+  .text._ZN71_$LT$squeeze_engine..mask..Masked$LT$R$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN78_$LT$squeeze_engine..command..output..Output$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text.unlikely._ZN3std*
+)
+*/libsqueeze_evals-*.rlib:*(
+  .text._RNvMNtNt*4core5slice5asciiSh27eq_ignore_ascii_case_simple
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXNtNt*4core3str6traitseNtNt*3cmp3Ord3cmp
+  .text._RNvXs0_NtNt*4core3str7patternNt*12CharSearcherNt*15ReverseSearcher15next_match_back
+  .text._RNvXs1h_Nt*5alloc6stringNt*6StringNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXs1k_Nt*5alloc6stringNt*6StringNtNt*4core3cmp3Ord3cmp
+  .text._RNvXs2_NtNt*4core3str7patterncNt*7Pattern13into_searcher
+  .text._RNvXs6_NtNt*3std2io5implsRShNt*4Read4read
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+  .text._RNvXst_Nt*5alloc6stringNt*6StringINtNtNt*4core3ops5arith3AddReE3add
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._RNvXsw_NtNt*4core3str7patternNt*11StrSearcherNt*15ReverseSearcher9next_back
+  .text._ZN10serde_json5value5Value*
+)
+*/libsqueeze_model-*.rlib:*(
+  .text._ZN10serde_core*
+  .text._ZN10serde_json2de12ParserNumber*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$11parse_ident*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$16parse_whitespace*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$18deserialize_number*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$18parse_object_colon*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$3end*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
+  .text._ZN10serde_json5value*
+  .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN4core3str*
+  .text._ZN80_$LT$serde_core..de..impls..StringVisitor$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$*
+  .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$*
+  .text._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$*
+  .text._ZN88_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..DeserializeSeed$GT$*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$*
+  .text.unlikely._ZN66_$LT$serde_json..error..Error$u20$as$u20$serde_core..de..Error$GT$*
+)
+*/libsqueeze_proxy-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvXs6_NtNt*3std2io5implsRShNt*4Read4read
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._RNvXsv_NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher4next
+  .text._RNvXsw_NtNt*4core3str7patternNt*11StrSearcherNt*15ReverseSearcher9next_back
+  .text._ZN65_$LT$brush_parser..ast..Command$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN6memchr4arch*
+)
+*/libsqueeze_repo-*.rlib:*(
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._RNvXsw_NtNt*4core3str7patternNt*11StrSearcherNt*15ReverseSearcher9next_back
+)
+*/libsqueeze_rules-*.rlib:*(
+  .text._ZN6memchr*
+)
+*/libsqueeze_settings-*.rlib:*(
+  .text._ZN14squeeze_engine*
+  .text._ZN16squeeze_settings6config4load*
+  .text._ZN16squeeze_settings7backend*
+  .text._ZN16squeeze_settings7history*
+  .text._ZN16squeeze_settings8controls*
+  .text._ZN3std*
+  .text._ZN4core3ptr109drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$dyn$u20$squeeze_state..notes..Notes$GT$$GT$$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$$u5b$std..path..PathBuf$u5d$$GT$*
+  .text._ZN5alloc3vec*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN8arrayvec*
+)
+*/libsqueeze_shrinker-*.rlib:*(
+  .text._RNvMNt*5alloc6stringNt*6String10insert_str
+  .text._RNvXs6_NtNt*3std2io5implsRShNt*4Read4read
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._RNvXsv_NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher4next
+  .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN10serde_core*
+  .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN14squeeze_engine6marker*
+  .text._ZN16squeeze_shrinker4call*
+  .text._ZN16squeeze_shrinker4text*
+  .text._ZN16squeeze_shrinker5guard*
+  .text._ZN16squeeze_shrinker5notes*
+  .text._ZN16squeeze_shrinker6blocks*
+  .text._ZN16squeeze_shrinker6stream*
+  .text._ZN16squeeze_shrinker7escapes*
+  .text._ZN3std2io19default_read_to_end*
+  .text._ZN3std2io19default_read_to_end16small_probe_read*
+  .text._ZN3std2io4Read11read_to_end*
+  .text._ZN3std2io5impls*
+  .text._ZN3std4sync4once*
+  .text._ZN4core3ptr522drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..iter..adapters..flatten..FlatMap$LT$core..slice..iter..Iter$LT$alloc..string..String$GT$$C$core..str..iter..Lines$C$squeeze_shrinker..guard..Guard..judge..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$core..iter..adapters..map..Map$LT$alloc..collections..btree..set..IntoIter$LT$$RF$str$GT$$C$squeeze_shrinker..guard..Guard..judge..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$squeeze_shrinker..guard..Guard..judge..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core3ptr62drop_in_place$LT$squeeze_shrinker..guard..written..Written$GT$*
+  .text._ZN65_$LT$brush_parser..ast..Command$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN67_$LT$squeeze_shrinker..call..Call$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN6memchr4arch*
+  .text._ZN8postcard*
+  .text._ZN9hashbrown*
+  .text._ZN9wildmatch*
+  .text.unlikely._ZN3std*
+)
+*/libsqueeze_state-*.rlib:*(
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._RNvXsv_NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher4next
+  .text._ZN13squeeze_state5notes*
+  .text._ZN14squeeze_engine*
+  .text._ZN3std2io*
+  .text._ZN6memchr*
+  .text._ZN85_$LT$squeeze_state..notes..disk..DiskNotes$u20$as$u20$squeeze_state..notes..Notes$GT$*
+  .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
+)
+*/libstd-*.rlib:*(
+  .text._RNvMs16_Nt*3std4pathNt*4Path10components
+  .text._RNvMsC_Nt*3std2fsNt*8DirEntry4path
+  .text._RNvMsC_Nt*3std2fsNt*8DirEntry8metadata
+  .text._RNvMsf_NtNtNt*3std3sys2fs4unixNt*8DirEntry8metadata
+  .text._RNvMsn_Nt*5alloc4syncINt*3ArcNtNtNtNt*3std3sys2fs4unix12InnerReadDirE9drop_slow*
+  .text._RNvMso_Nt*3std2fsNt*8Metadata8modified
+  .text._RNvNt*3std3env11current_exe
+  .text._RNvNtNt*3std3sys2fs8read_dir
+  .text._RNvNtNtNt*3std3sys2fs4unix8readlink
+  .text._RNvXs*Nt*3std2fsNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next
+  .text._RNvXs0_NtNt*4core3str7patternNt*12CharSearcherNt*15ReverseSearcher15next_match_back
+  .text._RNvXs4_Nt*3std3envNt*10SplitPathsNtNtNtNt*4core4iter6traits8iterator8Iterator4next
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+  .text._RNvXsb_NtNtNt*3std3sys2fs4unixNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next
+  .text._RNvXsc_NtNtNt*3std3sys2fs4unixNt*9DirStreamNtNtNt*4core3ops4drop4Drop4drop
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+)
+*/libtempfile-*.rlib:*(
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+)
+*/libtokenizers-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXs1h_Nt*5alloc6stringNt*6StringNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXs1k_Nt*5alloc6stringNt*6StringNtNt*4core3cmp3Ord3cmp
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+)
+*/libtoml-*.rlib:*(
+  .text._RNvNt*5alloc3fmt6format
+)
+*/libtoml_parser-*.rlib:*(
+  .text._ZN71_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..ops..deref..Deref$GT$*
+)
+*/liburl-*.rlib:*(
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._ZN4core*
+)
+*/libwebpki-*.rlib:*(
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+)
+*/libwhich-*.rlib:*(
+  .text*
+)
+*/squeeze-*.o(
+  .text._RNvNt*5alloc3fmt6format
+  .text._RNvNtNt*4core4char7methods15encode_utf8_raw
+  .text._RNvNtNt*4core4char7methods25encode_utf8_raw_unchecked
+  .text._RNvNtNt*4core5slice6memchr6memchr
+  .text._RNvXNtNt*4core3str4iterNt*5CharsNtNtNtNt*4iter6traits8iterator8Iterator4next
+  .text._RNvXNtNt*4core3str6traitseNtNt*3cmp3Ord3cmp
+  .text._RNvXs0_NtNt*4core3str7patternNt*12CharSearcherNt*15ReverseSearcher15next_match_back
+  .text._RNvXs1h_Nt*5alloc6stringNt*6StringNtNt*4core3cmp9PartialEq2eq
+  .text._RNvXs1k_Nt*5alloc6stringNt*6StringNtNt*4core3cmp3Ord3cmp
+  .text._RNvXs2_NtNt*4core3str7patterncNt*7Pattern13into_searcher
+  .text._RNvXs6_NtNt*3std2io5implsRShNt*4Read4read
+  .text._RNvXs_NtNt*4core3str6traitseNtNt*3cmp9PartialEq2eq
+  .text._RNvXs_NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match
+  .text._RNvXst_Nt*5alloc6stringNt*6StringINtNtNt*4core3ops5arith3AddReE3add
+  .text._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN108_$LT$core..ops..range..RangeTo$LT$usize$GT$$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$*
+  .text._ZN10serde_json5value*
+  .text._ZN110_$LT$core..ops..range..RangeFrom$LT$usize$GT$$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$*
+  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t*
+  .text._ZN12clap_builder6parser7matches11arg_matches20unwrap_downcast_into*
+  .text._ZN12clap_builder7builder3arg*
+  .text._ZN14encoding_rs_io*
+  .text._ZN14squeeze_engine*
+  .text._ZN3std2io4Read*
+  .text._ZN3std2io5Write*
+  .text._ZN4core3cmp*
+  .text._ZN4core3ops8function6FnOnce9call_once*
+  .text._ZN4core3ptr159drop_in_place$LT$encoding_rs_io..DecodeReaderBytes$LT$alloc..boxed..Box$LT$dyn$u20$std..io..Read$u2b$core..marker..Send$GT$$C$alloc..vec..Vec$LT$u8$GT$$GT$$GT$*
+  .text._ZN4core3ptr263drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..map..Map$LT$core..slice..iter..Iter$LT$squeeze_agents..agent..Listing$GT$$C$squeeze_agents..agent..Agent$GT$$C$alloc..vec..into_iter..IntoIter$LT$squeeze_agents..agent..Agent$GT$$GT$$GT$*
+  .text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$alloc..vec..Vec$LT$$RF$str$GT$$GT$*
+  .text._ZN4core6option*
+  .text._ZN5alloc3vec*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$*
+  .text._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN74_$LT$encoding_rs_io..util..BomPeeker$LT$R$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN7squeeze8commands4hook*
+  .text._ZN80_$LT$encoding_rs_io..DecodeReaderBytes$LT$R$C$B$GT$$u20$as$u20$std..io..Read$GT$*
+  .text._ZN81_$LT$std..io..default_write_fmt..Adapter$LT$T$GT$$u20$as$u20$core..fmt..Write$GT$*
+  .text._ZN83_$LT$std..io..buffered..bufwriter..BufWriter$LT$W$GT$$u20$as$u20$std..io..Write$GT$*
+)
+} } INSERT BEFORE .text;
