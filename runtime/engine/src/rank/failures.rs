@@ -176,7 +176,13 @@ pub(super) fn put_causes_first(
     }
     let lines = page.lines.iter().rev().filter(|line| line.claim.is_some());
     let totals = lines.filter(|line| line.class == Some(Class::Summary)).take(LAST_TOTALS);
-    worths.raise(totals.map(|line| line.number), TOTALS);
+    let mut totals: Vec<u64> = totals.map(|line| line.number).collect();
+    // Where totals follow the first error, those before it closed an earlier stage, such as the build.
+    let first_error = page.lines.iter().find(|line| line.class == Some(Class::Error));
+    if let Some(error) = first_error.filter(|error| totals.first() > Some(&error.number)) {
+        totals.retain(|&number| number > error.number);
+    }
+    worths.raise(totals, TOTALS);
 }
 
 /// Each cause with its weight. What is new comes first, and each sort of message before any comes

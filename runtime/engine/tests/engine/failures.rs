@@ -197,3 +197,11 @@ fn failures_from_elsewhere_are_grouped_alike() {
     assert_eq!(failures[0].location.as_ref().unwrap().to_string(), "shop/Cart.java:12");
     assert_eq!(failures[1].message, "disk full");
 }
+
+#[test]
+fn totals_of_the_build_give_way_to_the_place_of_a_failed_test() {
+    let (text, command) = capture("cargo/test-one-panic");
+    let shown = shrink(&text, &listing(&command, Budget::Tokens(200))).0;
+    assert!(shown.contains("panicked at src/invoices.rs:2006:5"), "{shown}");
+    assert!(shown.contains("test result: FAILED"), "{shown}");
+}
