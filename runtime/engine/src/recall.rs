@@ -1,5 +1,7 @@
 //! How a marker tells the reader to get an original back.
 
+use memchr::memmem;
+
 use crate::marker::Marker;
 use crate::options::{Options, Route};
 use crate::store::Id;
@@ -11,6 +13,8 @@ const BESIDE_ROUTE: usize = 56;
 const UNSTORED: usize = 14;
 /// The tokens that it takes to say that the original was cut.
 const CUT_NOTE: usize = 12;
+/// The most tokens of an id with the space before it: one for each character.
+const LONGEST_ID: usize = 13;
 
 /// An original, and the route to it.
 #[derive(Clone, Debug)]
@@ -48,6 +52,13 @@ impl<'a> Recall<'a> {
             first_unstored,
             ..Self::new(id, options, budget.map(|budget| budget.saturating_sub(note)))
         }
+    }
+
+    /// How many tokens the ids in `text` have fewer than the most costly id would. A budget counts
+    /// these too, so that a copy with another id, such as one with CRLF, keeps the same lines.
+    pub(crate) fn spare_tokens(&self, text: &[u8]) -> usize {
+        let id = format!(" {}", self.id);
+        memmem::find_iter(text, &id).count() * (LONGEST_ID - count_tokens(id.as_bytes()))
     }
 
     /// The last line of a result that has gaps.

@@ -181,11 +181,19 @@ pub(crate) struct Rendered {
     pub spans: Option<SpanList>,
     /// The tokens of `text`, once they have been counted.
     tokens: OnceCell<usize>,
+    /// What a budget counts beyond those.
+    spare_tokens: usize,
 }
 
 impl Rendered {
     pub fn new(text: Vec<u8>, has_gaps: bool) -> Self {
-        Self { text, has_gaps, spans: None, tokens: OnceCell::new() }
+        Self { text, has_gaps, spans: None, tokens: OnceCell::new(), spare_tokens: 0 }
+    }
+
+    /// A text whose gaps, if it has any, lead to `recall`.
+    pub fn recalling(text: Vec<u8>, has_gaps: bool, recall: &Recall<'_>) -> Self {
+        let spare_tokens = if has_gaps { recall.spare_tokens(&text) } else { 0 };
+        Self { spare_tokens, ..Self::new(text, has_gaps) }
     }
 
     /// Markers alone, which give the `reason` why no line of `page` answers the query.
@@ -205,12 +213,14 @@ impl Rendered {
         }
     }
 
+    /// What it takes of a budget.
     pub fn tokens(&self) -> usize {
-        *self.tokens.get_or_init(|| count_tokens(&self.text))
+        *self.tokens.get_or_init(|| count_tokens(&self.text)) + self.spare_tokens
     }
 
     /// Whether it is within `budget`. Counting stops there.
     pub fn fits(&self, budget: Option<usize>) -> bool {
+        let budget = budget.map(|budget| budget.saturating_sub(self.spare_tokens));
         budget.filter(|&budget| !is_within(&self.text, budget)).is_none_or(|budget| {
             let tokens = count_up_to(&self.text, budget);
             tokens <= budget && *self.tokens.get_or_init(|| tokens) <= budget
@@ -233,5 +243,5 @@ pub(crate) fn render(
     if renderer.text.is_empty() && !page.lines.is_empty() {
         renderer.text.push(b'\n');
     }
-    Rendered { spans: renderer.spans, ..Rendered::new(renderer.text, has_gaps) }
+    Rendered { spans: renderer.spans, ..Rendered::recalling(renderer.text, has_gaps, recall) }
 }

@@ -11,7 +11,8 @@ use crate::tokens::count_tokens;
 
 /// The tokens of the closing marker, at most, for an output of up to `lines` lines.
 pub(crate) fn closing_cost(lines: u64, recall: &Recall<'_>) -> usize {
-    count_tokens(recall.closing_marker(lines, lines, false).as_bytes())
+    let marker = recall.closing_marker(lines, lines, false);
+    count_tokens(marker.as_bytes()) + recall.spare_tokens(marker.as_bytes())
 }
 
 /// The tokens of a usual marker in `page`.

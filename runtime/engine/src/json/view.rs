@@ -50,7 +50,7 @@ pub(super) fn render(
         view.value(document.root);
     }
     view.text.push_str(document.frame.last().map_or("\n", String::as_str));
-    Rendered::new(view.text.into_bytes(), view.has_gaps)
+    Rendered::recalling(view.text.into_bytes(), view.has_gaps, recall)
 }
 
 /// All of the document.

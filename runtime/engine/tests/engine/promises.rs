@@ -155,3 +155,21 @@ fn a_long_gap_of_few_tokens_per_line_is_made() {
 fn input_that_cleans_to_nothing_does_not_give_empty_output() {
     assert!(!apply("\x1b[0m".repeat(100).as_bytes(), &Options::default()).is_empty());
 }
+
+#[test]
+fn a_copy_with_crlf_keeps_the_same_lines_under_any_budget() {
+    let log = squeeze_corpora::capture("cargo/test-several-failures").unwrap().output;
+    let items =
+        (0..300).map(|number| format!("  {{\"id\": {number}, \"ok\": {}}}", number % 40 > 0));
+    let json = format!("[\n{}\n]\n", Vec::from_iter(items).join(",\n"));
+    for text in [String::from_utf8_lossy(log).into_owned(), json] {
+        for budget in (100..700).step_by(13) {
+            let without_id = |text: &str| {
+                let options = with_budget(Budget::Tokens(budget));
+                let (shown, report) = apply_in(&MemoryStore::default(), text.as_bytes(), &options);
+                String::from_utf8(shown).unwrap().replace(&report.id.unwrap().to_string(), "ID")
+            };
+            assert_eq!(without_id(&text.replace('\n', "\r\n")), without_id(&text), "{budget}");
+        }
+    }
+}
